@@ -12,7 +12,7 @@ from symign.reports.records import Record, record_of
 from symign.runtime.errors import InputError, SymignError
 from symign.runtime.workers import outcomes
 from symign.verification.findings import Finding
-from symign.verification.verdict import Status
+from symign.verification.verdict import Status, Verdict
 from symign.verification.verify import check_settings
 
 
@@ -41,7 +41,7 @@ def _judged(renew: Callable[[], None], claim: Record, settings: Settings) -> Rec
     except InputError as error:
         return InputError(str(error))
     renew()
-    lines = (verdict,)
+    lines: tuple[Verdict, ...] = (verdict,)
     # The verdict on a chain names one link. If all hold, show them all.
     with suppress(SymignError):
         if verdict and isinstance(links := read(claim.written, **given), list):

@@ -76,7 +76,7 @@ def _check_not_a_paper(path: Path) -> None:
 
 def _derive(scripts: Sequence[Path], settings: Settings) -> list[list[Finding]]:
     # Loaded once here, the whole library is inherited by every worker.
-    for name in symign.__all__:
+    for name in dir(symign):
         getattr(symign, name)
     with progress("Verifying") as on_progress:
         return run_each(scripts, settings.workers, settings.timeout, settings.digits, on_progress)

@@ -8,6 +8,7 @@ from sympy import Basic, Expr, Integral, MatrixBase, Symbol
 from symign.algebra.folding import folded
 from symign.calculus.reduce import reduce, reduce_for_numbers, take_limit, take_variation
 from symign.calculus.variational import minimize as minima
+from symign.calculus.variational.optimum import Optimum
 from symign.calculus.variational.variation import check_unknown
 from symign.core.claims import Approx, Claim
 from symign.core.expressions import as_expression, exact
@@ -86,8 +87,8 @@ def variation(functional: Any, unknown: Symbol, *, timeout: float | None = DEFAU
 
 def minimize(
     functional: Any, unknowns: Any, subject_to: Any = (), *, timeout: float | None = DEFAULT_TIMEOUT
-) -> minima.Optimum:
-    """The stationary point in one unknown or a list of them, under constraints written with `Equal`.
+) -> Optimum:
+    """The stationary point in one unknown or a list of them, under `Equal` and `LessEqual` constraints.
 
     A density that is declared with a mass keeps it.
     """

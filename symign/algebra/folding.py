@@ -1,12 +1,12 @@
 """Abstract results as a mathematician writes them, with integrals folded into I_δ, ⟨·⟩ and c."""
 
-from sympy import Basic, Expr, Pow, S
+from sympy import Basic, Expr, Pow, S, exp
 
 from symign.algebra.abstract import abstract_normal, dual
 from symign.algebra.rational import normal
 from symign.algebra.signs import is_nonzero, is_positive
 from symign.algebra.tidy import tidy
-from symign.core.functionals import Deviation, Mass, Mean
+from symign.core.functionals import Deviation, Mass, Mean, Renyi
 from symign.core.spaces import Density, Functional, SpaceIntegral, home_spaces, is_abstract
 
 
@@ -15,12 +15,26 @@ def folded(expression: Expr, like: Basic = S.Zero) -> Expr:
     if not is_abstract(expression):
         return tidy(expression)
     facing = {node.args[1:] for node in like.atoms(Deviation) or expression.atoms(Deviation)}
-    as_given = tidy(_named(expression, facing))
-    reduced = tidy(_named(abstract_normal(expression), facing))
+    spellings = _in_renyi(like if like.has(Functional) else expression)
+    as_given = tidy(_named(expression.xreplace(spellings), facing))
+    reduced = tidy(_named(abstract_normal(expression).xreplace(spellings), facing))
     # Opening I_δ divides by δ(1−δ), and the result must stay defined wherever the original was.
     if _possible_poles(reduced) - _possible_poles(expression) - _possible_poles(as_given):
         return as_given
     return min(reduced, as_given, key=_size)
+
+
+def _in_renyi(guide: Basic) -> dict[Expr, Expr]:
+    """For one who writes only Rényi's divergences, the deviations that opening them brings in."""
+    spellings: dict[Expr, Expr] = {}
+    for node in () if guide.has(Deviation) else guide.atoms(Renyi):
+        order, p, q, over = node.args
+        if node.is_abstract and is_nonzero(weight := order * (1 - order)):
+            c_p, c_q = (abstract_normal(Mass(side, over)) for side in (p, q))
+            gap = order * c_p + (1 - order) * c_q - c_p * exp((order - 1) * node)
+            deviation = Deviation(*node.args)
+            spellings |= dict.fromkeys([deviation, dual(deviation)], gap / weight)
+    return spellings
 
 
 def _named(node: Basic, facing: set[tuple[Basic, ...]]) -> Basic:

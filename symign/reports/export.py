@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Basic, Expr
 
-from symign.calculus.variational.minimize import Optimum
+from symign.calculus.variational.optimum import Optimum
 from symign.core.steps import Step
 from symign.geometry.tensors import Tensor
 from symign.notation.glossary import Glossary, Names

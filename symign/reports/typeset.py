@@ -7,7 +7,7 @@ from itertools import groupby
 
 from sympy import Basic, postorder_traversal
 
-from symign.calculus.variational.minimize import Optimum
+from symign.calculus.variational.optimum import Optimum
 from symign.core.claims import Claim, Equal
 from symign.core.expressions import Named
 from symign.core.steps import Step

@@ -1,8 +1,8 @@
 import pytest
-from sympy import Rational, cos, exp, log, oo, sqrt
+from sympy import Piecewise, Rational, cos, exp, log, oo, sqrt
 
 import symign as si
-from symign import KL, Equal, Mass, Mean
+from symign import KL, Equal, LessEqual, Mass, Mean
 
 
 def same(a, b):
@@ -89,6 +89,18 @@ def test_the_second_variation_does_not_call_everything_a_minimum(s):
     assert si.minimize(KL(s.eta, s.pi) - s.beta * Mean(s.loss, s.eta) ** 2, s.eta).is_minimum is None
 
 
+def test_a_pole_or_a_jump_parts_two_valleys():
+    u = si.Parameter("u")
+    # Each is convex wherever it is smooth, and has two stationary points of different heights.
+    for broken in (
+        u**2 + u - log(u**2),
+        u**2 + u + 1 / u**2,
+        Piecewise((u**2 + u, u < 0), (u**2 - 4 * u, True)),
+    ):
+        assert "global" not in si.minimize(broken, u).kind
+    assert "global" in si.minimize(u**2 - log(1 - u), u).kind
+
+
 def test_a_condition_that_cannot_be_solved_is_returned(s):
     best = si.minimize(s.M.integral(s.eta**2 + cos(s.eta * s.loss)), s.eta)
     assert best.solution is None and best.equations[0].rhs == 0 and best.equations[0].lhs.has(s.eta)
@@ -98,6 +110,62 @@ def test_a_condition_that_cannot_be_solved_is_returned(s):
 def test_impossible_masses_are_refused(s, masses):
     with pytest.raises(si.SymignError, match="one positive mass"):
         si.minimize(KL(s.eta, s.pi), s.eta, subject_to=[Equal(Mass(s.eta), mass) for mass in masses])
+
+
+@pytest.mark.parametrize("target", [-4, -1, 2, 5, 9])
+def test_a_bound_binds_only_where_the_free_minimum_breaks_it(target):
+    u = si.Parameter("u")
+    best = si.minimize((u - target) ** 2, u, subject_to=[LessEqual(-1, u), LessEqual(u, 5)])
+    assert best.solution == min(max(target, -1), 5) and best.is_minimum and best.conditions == ()
+
+
+def test_a_bound_that_may_not_bind_is_a_condition(s):
+    u = si.Parameter("u")
+    best = si.minimize((u - s.beta) ** 2, u, subject_to=LessEqual(u, 5))
+    assert (best.solution, best.conditions) == (5, ("beta > 5",))
+    assert si.minimize(-(u**2), u, subject_to=[LessEqual(-1, u), LessEqual(u, 5)]).is_minimum is not False
+
+
+def test_the_worst_density_in_a_ball_is_a_tilt(s):
+    ball = [Equal(Mass(s.eta), 1), LessEqual(KL(s.eta, s.pi), s.beta)]
+    best = si.minimize(Mean(s.loss, s.eta), s.eta, subject_to=ball)
+    _, heat = best.multipliers
+    assert same(best.solution, s.pi * exp(-s.loss / heat) / Mean(exp(-s.loss / heat), s.pi))
+    assert best.is_minimum and "lambda_2 > 0" in best.conditions
+
+
+def test_bounds_that_are_not_solved_are_refused(s):
+    u = si.Parameter("u")
+    with pytest.raises(si.SymignError, match="keeps the bounds"):
+        si.minimize(u**2, u, subject_to=[LessEqual(u, -2), LessEqual(1, u)])
+    with pytest.raises(si.SymignError, match="only a part of M"):
+        si.minimize(KL(s.eta, s.pi), s.eta, subject_to=LessEqual(s.eta, 1))
+
+
+def test_the_centroid_of_the_symmetrised_divergence_is_stationary(s):
+    r = s.X.density("r")
+    functional = KL(s.q, r) + KL(r, s.t)
+    centre = si.minimize(functional, r).solution
+    slope = (1 - s.q / centre + log(centre / s.t)).subs({s.q: 2, s.t: 7})
+    assert abs(slope.evalf(30)) < 1e-25
+
+
+def test_the_best_discriminator_is_a_global_minimum(s):
+    best = si.minimize(Mean(log(1 + exp(-s.f)), s.q) + Mean(log(1 + exp(s.f)), s.t), s.f)
+    assert best.solution == log(s.q / s.t) and "global" in best.kind
+
+
+def test_conditions_are_plain_and_not_repeated(s):
+    best = si.minimize(Mean(s.loss, s.eta) + si.ChiSquared(s.eta, s.pi) / s.beta, s.eta)
+    assert best.conditions == ("the integrals are finite", "ell*beta < 2")
+
+
+def test_a_renyi_penalty_is_varied_in_its_own_terms(s, world):
+    slope = si.variation(si.Renyi(s.delta, s.q, s.t), s.t)
+    assert not slope.has(si.Deviation)
+    assert world(1).agree(
+        slope, -((s.q / s.t) ** s.delta) / s.X.integral(s.q**s.delta * s.t ** (1 - s.delta))
+    )
 
 
 def test_limits_pass_through_abstract_integrals(s):

@@ -3,13 +3,31 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from sympy import Dummy, Eq, Expr, Matrix, S, Symbol
+import sympy as sp
+from sympy import Basic, Dummy, Eq, Expr, Matrix, Pow, S, Symbol, log, preorder_traversal
 
 from symign.algebra.abstract import abstract_is_zero, abstract_normal, with_canonical_integrals
-from symign.algebra.signs import assuming, is_nonnegative, is_positive
+from symign.algebra.rational import normal
+from symign.algebra.signs import assuming, is_nonnegative, is_nonzero, is_positive
 from symign.algebra.terms import Splitter, product_of
 from symign.calculus.variational.variation import derivative, outermost_nodes
-from symign.core.spaces import Field, SpaceIntegral, varies_over
+from symign.core.spaces import Field, Functional, SpaceIntegral, varies_over
+
+_ENTIRE = (
+    Symbol,
+    sp.Add,
+    sp.Mul,
+    Functional,
+    sp.exp,
+    sp.sin,
+    sp.cos,
+    sp.sinh,
+    sp.cosh,
+    sp.tanh,
+    sp.atan,
+    sp.erf,
+)
+_ON_POSITIVES = (sp.gamma, sp.loggamma, sp.polygamma)
 
 
 class SecondVariation:
@@ -31,6 +49,24 @@ class SecondVariation:
         return all(self.is_definite_in(unknown, sign, point) for unknown in self._unknowns) and all(
             abstract_is_zero(derivative(self._along(first)[0], second)) for first, second in pairs
         )
+
+    def is_unbroken(self) -> bool:
+        """Whether the functional is smooth on a convex domain, with no pole or jump to part two valleys."""
+        varying = (node for node in preorder_traversal(self._functional) if node.has(*self._unknowns))
+        return all(map(self._is_smooth, varying))
+
+    def _is_smooth(self, node: Basic) -> bool:
+        if isinstance(node, _ENTIRE) or (node.is_Pow and node.exp.is_Integer and node.exp > 0):
+            return True
+        if isinstance(node, _ON_POSITIVES):
+            return is_positive(node.args[-1])
+        if not isinstance(node, Pow | log):
+            return False
+        base = node.args[0]
+        if node.is_Pow and node.exp.is_integer is not False:
+            return is_positive(base) or (node.exp.is_Integer and is_nonzero(base))
+        # A log or a root exists only on one side of the zeros of a linear argument.
+        return is_positive(base) or not any(derivative(base, u).has(*self._unknowns) for u in self._unknowns)
 
     def is_saddle(self, point: dict[Symbol, Expr]) -> bool:
         """Whether it is shown to be negative in some direction of the parameters."""
@@ -54,7 +90,7 @@ class SecondVariation:
         if weight.has(*hidden.values()) or not is_positive(weight):
             return False
         with assuming(*keeps_mass):
-            rest = abstract_normal(_integral(change * (second - weight * change), spaces))
+            rest = abstract_normal(_integral(change * normal(second - weight * change), spaces))
         return is_nonnegative(rest) or _is_outweighed(rest, weight, change)
 
     def _along(self, unknown: Symbol) -> tuple[Expr, Expr]:

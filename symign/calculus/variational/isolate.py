@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sympy import Basic, Expr, Gt, Mul, Ne, S, Symbol, exp, log, sqrt
+from sympy import Basic, Expr, Gt, LambertW, Mul, Ne, S, Symbol, exp, log, sqrt
 
 from symign.algebra.rational import normal
 from symign.algebra.signs import decide, is_nonzero, is_positive
@@ -31,7 +31,7 @@ def _isolate(expression: Expr, unknown: Symbol, steps: int) -> Root | None:
     if not steps or not expression.has(unknown):
         return None
     terms = Splitter(lambda part: part.has(unknown)).terms(expression)
-    for rule in (_one_term, _two_terms, _two_logs, _numerator, _quadratic):
+    for rule in (_one_term, _two_terms, _two_logs, _numerator, _quadratic, _log_and_power):
         if root := rule(terms, expression, unknown, steps - 1):
             return root
     return None
@@ -113,6 +113,19 @@ def _quadratic(terms: Terms, expression: Expr, unknown: Symbol, steps: int) -> R
     roots = (Root((sign * sqrt(discriminant) - b) / (2 * a)) for sign in (1, -1))
     inside = [root for root in roots if _provided(root, *range_of(unknown).relations(root.value))]
     return inside[0] if len(inside) == 1 else None
+
+
+def _log_and_power(terms: Terms, expression: Expr, unknown: Symbol, steps: int) -> Root | None:
+    """a·log u + b·u^k + c = 0 where both terms rise or both fall: w = (bk/a)·u^k has w + log w given."""
+    coefficients = {product_of(powers): coefficient for powers, coefficient in terms.items()}
+    a, c = coefficients.pop(log(unknown), None), coefficients.pop(S.One, S.Zero)
+    if a is None or len(coefficients) != 1 or not unknown.is_positive:
+        return None
+    ((power, b),) = coefficients.items()
+    base, k = power.as_base_exp()
+    if base != unknown or k.has(unknown) or not is_positive(scale := b * k / a):
+        return None
+    return Root((LambertW(scale * exp(-c * k / a)) / scale) ** (1 / k))
 
 
 def _equal_to(base: Expr, value: Expr, unknown: Symbol, steps: int) -> Root | None:

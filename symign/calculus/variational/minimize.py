@@ -1,52 +1,32 @@
-"""The minimum of a functional under equality constraints, with the steps that lead to it."""
+"""The minimum of a functional under constraints, with the steps that lead to it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
-from sympy import Add, Basic, Eq, Expr, Ne, Pow, S, Symbol, default_sort_key, pretty
+from sympy import Add, Basic, Eq, Expr, Gt, Le, Ne, Pow, Symbol, default_sort_key, pretty
 
 from symign.algebra.abstract import abstract_normal
 from symign.algebra.folding import folded
-from symign.algebra.signs import assuming, decide, is_nonpositive
+from symign.algebra.signs import assuming, decide
 from symign.calculus.reduce import reduce
+from symign.calculus.variational.constraints import Constraint, constraints_of
 from symign.calculus.variational.convexity import SecondVariation
 from symign.calculus.variational.end_orders import with_end_orders
-from symign.calculus.variational.stationary import Constraint, System
+from symign.calculus.variational.optimum import Optimum
+from symign.calculus.variational.provisos import provisos
+from symign.calculus.variational.stationary import InfeasibleError, System
 from symign.calculus.variational.variation import check_unknown, derivative
 from symign.core.claims import Equal
 from symign.core.expressions import as_list, exact
 from symign.core.functionals import Deviation, Mass
 from symign.core.operators import Variation
-from symign.core.parameters import Range, fresh
-from symign.core.seam import Displayed
-from symign.core.spaces import Density, Field, Functional, SpaceIntegral, as_spaces, names_of, varies_over
+from symign.core.spaces import Field, Functional, as_spaces, varies_over
 from symign.core.steps import Step
-from symign.runtime.errors import InputError
+from symign.runtime.errors import InputError, UnsupportedError
 
-
-@dataclass(frozen=True)
-class Optimum(Displayed):
-    """A stationary point, as far as it could be solved for.
-
-    `solution` is an expression, or a dict if the unknowns came as a list. It and `value` are None where the
-    conditions stay coupled or implicit. `equations` always holds the conditions: one for each unknown, and
-    then each constraint whose multiplier is left in. `is_minimum` is None where the second variation does
-    not tell, and `kind` says the same in words.
-    """
-
-    solution: Any
-    value: Expr | None
-    equations: list[Equal]
-    multipliers: dict[Symbol, Expr]
-    is_minimum: bool | None
-    kind: str
-    conditions: tuple[str, ...]
-    steps: tuple[Step, ...]
-
-    def __str__(self) -> str:
-        lines = [*map(str, self.equations), self.kind]
-        return "\n".join([*lines, *(f"provided that {condition}" for condition in self.conditions)])
+_UNKNOWN = None, "whether a stationary point is a minimum is not known"
 
 
 def minimize(functional: Expr, unknowns: Any, subject_to: Any = ()) -> Optimum:
@@ -56,13 +36,13 @@ def minimize(functional: Expr, unknowns: Any, subject_to: Any = ()) -> Optimum:
     for unknown in symbols:
         check_unknown(functional, unknown)
     objective = reduce(exact(functional))
-    constraints = _constraints(objective, symbols, as_list(subject_to))
+    constraints = constraints_of(objective, symbols, as_list(subject_to))
     held = {
         node: _HeldDeviation(str(node), varies_over(node))
         for node in objective.atoms(Deviation)
         if not node.has(*symbols) and not isinstance(abstract_normal(node), Deviation)
     }
-    best = _optimum(objective.xreplace(held), symbols, constraints)
+    best = _within_bounds(objective.xreplace(held), symbols, constraints)
     best = _restored(best, {stand_in: node for node, stand_in in held.items()})
     if not (best.solution and isinstance(unknowns, Symbol)):
         return best
@@ -94,73 +74,70 @@ def _restored(thing: Any, deviations: dict[Symbol, Expr]) -> Any:
     return thing.xreplace(deviations) if isinstance(thing, Basic) else thing
 
 
-def _optimum(objective: Expr, symbols: list[Symbol], constraints: list[Constraint]) -> Optimum:
-    lagrangian = objective + Add(*(_penalty(constraint, objective) for constraint in constraints))
-    fixed_masses = [u for u in symbols if any(one.mass_of(u) is not None for one in constraints)]
-    masses = [
-        Eq(Mass(u), m) for u in fixed_masses for one in constraints if (m := one.mass_of(u)) is not None
-    ]
+def _within_bounds(objective: Expr, symbols: list[Symbol], constraints: list[Constraint]) -> Optimum:
+    """The choice of binding bounds that is shown right, or else the largest that is not shown wrong."""
+    bounds = [one for one in constraints if one.bound]
+    if not bounds:
+        return _optimum(objective, symbols, constraints, [])[0]
+    possible = []
+    for slack in (chosen for count in range(len(bounds), -1, -1) for chosen in combinations(bounds, count)):
+        try:
+            best, fits = _optimum(objective, symbols, [one for one in constraints if one not in slack], slack)
+        except InfeasibleError:
+            continue
+        if fits and best.is_minimum:
+            return best
+        possible += [best] * (fits is not False)
+    if not possible:
+        raise UnsupportedError("no stationary point was found that keeps the bounds")
+    return max(reversed(possible), key=lambda best: best.is_minimum is not False)
 
+
+def _optimum(
+    objective: Expr, symbols: list[Symbol], constraints: list[Constraint], slack: Sequence[Constraint]
+) -> tuple[Optimum, bool | None]:
+    """The point at which the `constraints` are equalities, and whether it is shown to suit the bounds."""
+    lagrangian = objective + Add(*(constraint.penalty(objective) for constraint in constraints))
+    masses, fixed = _masses(symbols, constraints), _masses(symbols, [c for c in constraints if not c.bound])
+    pressing = [one.multiplier for one in constraints if one.bound]
     steps = [Step("add each constraint with a multiplier", lagrangian)] if constraints else []
-    with assuming(*masses):
+    with assuming(*masses.values()):
         slopes = {unknown: folded(derivative(lagrangian, unknown), like=objective) for unknown in symbols}
-        for unknown, slope in slopes.items():
-            steps.append(
-                Step(
-                    f"vary {pretty(unknown, use_unicode=True)}", Equal(Variation(lagrangian, unknown), slope)
-                )
-            )
+        steps += [
+            Step(f"vary {pretty(unknown, use_unicode=True)}", Equal(Variation(lagrangian, unknown), slope))
+            for unknown, slope in slopes.items()
+        ]
         system = System(slopes, constraints, like=objective)
-        steps += system.steps
         point = system.updates if system.is_solved else {}
-        second = SecondVariation(
-            lagrangian.xreplace(system.multipliers if not point else {}), symbols, fixed_masses
-        )
-        is_minimum, kind = _classified(
-            second, symbols, point | (system.multipliers if point else {}), constraints
-        )
-    value = folded(objective.xreplace(point), like=objective) if point else None
-    return Optimum(
+        suited = [Gt(system.multipliers.get(one, one), 0, evaluate=False) for one in pressing] + [
+            Le(*(folded(side.xreplace(point), like=objective) for side in one.claim.args), evaluate=False)
+            for one in slack
+        ]
+        verdicts = [decide(condition) for condition in suited]
+        stated = provisos([*suited, *system.conditions, *_divisors(system)], like=objective)
+    with assuming(*fixed.values(), *(Gt(multiplier, 0) for multiplier in pressing)):
+        second = SecondVariation(lagrangian.xreplace({} if point else system.multipliers), symbols, [*fixed])
+        is_minimum, kind = _classified(second, symbols, point and point | system.multipliers, constraints)
+    # Against a bound, a point can be a minimum whatever the second variation.
+    if pressing and is_minimum is False:
+        is_minimum, kind = _UNKNOWN
+    finite = ["the integrals are finite"] if lagrangian.has(Functional) else []
+    best = Optimum(
         solution=point or None,
-        value=value,
+        value=folded(objective.xreplace(point), like=objective) if point else None,
         equations=system.equations(),
         multipliers={one.multiplier: one.multiplier for one in constraints} | system.multipliers,
         is_minimum=is_minimum,
         kind=kind,
-        conditions=_conditions(objective, system),
-        steps=tuple(steps),
+        conditions=(*finite, *(f"{one.lhs} {one.rel_op} {one.rhs}" for one in stated)),
+        steps=(*steps, *system.steps),
     )
+    return best, False if False in verdicts else all(verdicts) or None
 
 
-def _constraints(objective: Expr, unknowns: list[Symbol], given: list[Any]) -> list[Constraint]:
-    claims = []
-    for claim in given:
-        if not isinstance(claim, Equal):
-            raise InputError(f"a constraint is written si.Equal(lhs, rhs), but got {claim!r}")
-        if not claim.free_symbols & set(unknowns):
-            raise InputError(f"the constraint {claim} holds none of the unknowns")
-        claims.append(Equal(*(reduce(exact(side)) for side in claim.args)))
-    for unknown in unknowns:
-        stated = {Constraint(claim, unknown).mass_of(unknown) for claim in claims} - {None}
-        declared = {unknown.mass} - {None} if isinstance(unknown, Density) else set()
-        masses = sorted(stated | declared, key=default_sort_key)
-        if len(masses) > 1 or any(map(is_nonpositive, masses)):
-            raise InputError(f"{unknown} needs one positive mass, but is given {names_of(masses)}")
-        claims += [Equal(Mass(unknown), mass) for mass in declared - stated]
-    constraints = []
-    for number, claim in enumerate(claims, start=1):
-        name = "lambda" if len(claims) == 1 else f"lambda_{number}"
-        multiplier = fresh(name, Range(S.NegativeInfinity, S.Infinity), objective, *claims)
-        spaces = varies_over(claim) | varies_over(objective)
-        constraints.append(Constraint(claim, Field(multiplier.name, spaces) if spaces else multiplier))
-    return constraints
-
-
-def _penalty(constraint: Constraint, objective: Expr) -> Expr:
-    """A constraint at each point of a space has a multiplier at each point."""
-    term = constraint.multiplier * constraint.gap
-    spaces = varies_over(term) - varies_over(objective)
-    return SpaceIntegral(term, spaces) if spaces else term
+def _masses(unknowns: list[Symbol], constraints: list[Constraint]) -> dict[Symbol, Basic]:
+    """For each unknown whose mass the constraints give, that fact."""
+    return {u: Eq(Mass(u), mass) for u in unknowns for one in constraints if (mass := one.mass_of(u))}
 
 
 def _classified(
@@ -169,7 +146,7 @@ def _classified(
     point: dict[Symbol, Expr],
     constraints: Sequence[Constraint],
 ) -> tuple[bool | None, str]:
-    if second.is_definite(1, {}):
+    if second.is_definite(1, {}) and second.is_unbroken():
         return (
             True,
             "the second variation is positive everywhere, so a stationary point is the global minimum",
@@ -182,20 +159,10 @@ def _classified(
         return False, "the second variation is negative in some direction, so this is not a minimum"
     if len(unknowns) > 1 and all(second.is_definite_in(unknown, 1, {}) for unknown in unknowns):
         return None, "a minimum in each unknown alone; whether it is a joint minimum is not known"
-    return None, "whether a stationary point is a minimum is not known"
+    return _UNKNOWN
 
 
-def _conditions(objective: Expr, system: System) -> tuple[str, ...]:
-    needed: list[Basic] = list(system.conditions)
-    for value in system.updates.values():
-        divisors = (power.base for power in value.atoms(Pow) if power.exp.is_negative)
-        needed += [Ne(divisor, 0, evaluate=False) for divisor in sorted(divisors, key=default_sort_key)]
-    stated: list[Basic] = []
-    for condition in needed:
-        if condition is S.true:
-            continue
-        plain = condition.func(*(folded(side, like=objective) for side in condition.args), evaluate=False)
-        with assuming(*stated):
-            stated += [] if decide(plain) else [plain]
-    finite = ["the integrals are finite"] if objective.has(Functional) else []
-    return (*finite, *(f"{one.lhs} {one.rel_op} {one.rhs}" for one in stated))
+def _divisors(system: System) -> list[Basic]:
+    powers = (power for value in system.updates.values() for power in value.atoms(Pow))
+    bases = {power.base for power in powers if power.exp.is_negative}
+    return [Ne(base, 0, evaluate=False) for base in sorted(bases, key=default_sort_key)]

@@ -1,6 +1,6 @@
 """Solving the stationarity conditions of a Lagrangian, and eliminating its multipliers."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from sympy import Basic, Expr, Ge, Gt, Symbol, pretty
 
@@ -8,33 +8,17 @@ from symign.algebra.abstract import abstract_is_zero, abstract_normal, splitter_
 from symign.algebra.folding import folded
 from symign.algebra.signs import assuming, is_nonzero
 from symign.algebra.terms import product_of
+from symign.calculus.variational.constraints import Constraint
 from symign.calculus.variational.isolate import Root, isolate
 from symign.calculus.variational.variation import outermost_nodes
 from symign.core.claims import Equal
-from symign.core.functionals import Mass
-from symign.core.spaces import Density, Field, SpaceIntegral, varies_over
+from symign.core.spaces import Field, SpaceIntegral, varies_over
 from symign.core.steps import Step
 from symign.runtime.errors import InputError
 
 
-@dataclass(frozen=True)
-class Constraint:
-    claim: Equal
-    multiplier: Symbol
-
-    @property
-    def gap(self) -> Expr:
-        return self.claim.lhs - self.claim.rhs
-
-    def mass_of(self, unknown: Symbol) -> Expr | None:
-        """The mass that this constraint gives `unknown`, if that is what it says."""
-        if not isinstance(unknown, Density):
-            return None
-        mass = Mass(unknown)
-        for left, right in (self.claim.args, self.claim.args[::-1]):
-            if left in (mass, mass.definition()) and not right.has(unknown):
-                return right
-        return None
+class InfeasibleError(InputError):
+    """No stationary point meets the constraints."""
 
 
 class System:
@@ -130,7 +114,7 @@ class System:
             if abstract_is_zero(gap):
                 return
             if is_nonzero(gap):
-                raise InputError(
+                raise InfeasibleError(
                     f"no stationary point meets the constraint {constraint.claim} and the others"
                 )
             for other in self.constraints:
@@ -142,7 +126,7 @@ class System:
                 return
         # The constraint that is left takes over the multiplier that is left.
         self.constraints = [
-            Constraint(one.claim, constraint.multiplier) if one == other else one
+            replace(one, multiplier=constraint.multiplier) if one == other else one
             for one in self.constraints
             if one != constraint
         ]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from symign.documents.items import Item
-from symign.documents.judging import judge
-from symign.documents.planning import plan
+from symign.documents.plans.planning import plan
+from symign.documents.verdicts.judging import judge
 from symign.reports.records import Record, record_of
 from symign.runtime.errors import InputError
 from symign.runtime.workers import outcomes

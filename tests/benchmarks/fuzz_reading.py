@@ -14,8 +14,9 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from symign.documents.chains import chains
-from symign.documents.passages import Math, passages
+from symign.documents.source.parts import Math
+from symign.documents.source.passages import passages
+from symign.documents.statements.chains import chains
 from symign.notation.reading.parser import parse
 from symign.notation.reading.scope import Scope
 from symign.notation.reading.tokens import tokenize, written
@@ -77,7 +78,7 @@ def exercise(path, text, counts):
     path.write_text(text, encoding="utf-8")
     with suppress(SymignError):
         for math in [passage for passage in passages(path) if isinstance(passage, Math)]:
-            for side in [side for chain in chains(math) for side in chain.sides]:
+            for side in [side for chain in chains(math.tokens) for side in chain.sides]:
                 counts["sides"] += 1
                 with suppress(SymignError):
                     parse(side, Scope())

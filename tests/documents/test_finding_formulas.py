@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from symign.documents.chains import chains
-from symign.documents.passages import Boundary, Hint, Math, passages
+from symign.documents.source.parts import Boundary, Hint, Math
+from symign.documents.source.passages import passages
+from symign.documents.statements.chains import chains
 from symign.notation.reading.tokens import tokenize, written
 from symign.runtime.errors import InputError, TooLargeError
 
@@ -107,7 +108,7 @@ def test_chains(formula, expected):
         text = tight(chain.sides[0]) + "".join(f" {sign.text} {tight(side)}" for sign, side in links)
         return text + (f" if {tight(chain.guard)}" if chain.guard else "")
 
-    assert [spelt(chain) for chain in chains(Math(tuple(tokenize(formula)), True, "", 1))] == expected
+    assert [spelt(chain) for chain in chains(tuple(tokenize(formula)))] == expected
 
 
 def test_mutated_documents_raise_only_our_errors(tmp_path):

@@ -4,8 +4,8 @@ import pickle
 
 import pytest
 
-from symign.documents.judging import judge
-from symign.documents.planning import plan
+from symign.documents.plans.planning import plan
+from symign.documents.verdicts.judging import judge
 from symign.runtime.errors import InputError
 
 

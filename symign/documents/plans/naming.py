@@ -6,12 +6,12 @@ from contextlib import suppress
 from sympy import Piecewise
 
 from symign.core.spaces import Field, is_abstract
-from symign.documents import wording
-from symign.documents.chains import Chain
-from symign.documents.context import key_of
 from symign.documents.domains import unknowns
-from symign.documents.doubts import Setting
-from symign.documents.versions import EQUALITIES, Reader
+from symign.documents.plans import wording
+from symign.documents.plans.context import key_of
+from symign.documents.plans.doubts import Setting
+from symign.documents.plans.versions import EQUALITIES, Reader
+from symign.documents.statements.chains import Chain
 from symign.notation.reading import distributions
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import ReadError, Tokens, outermost, texts

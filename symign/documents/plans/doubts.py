@@ -8,12 +8,12 @@ from sympy import Derivative, I, Integral, pi
 
 from symign.core.claims import Claim
 from symign.core.spaces import is_abstract
-from symign.documents import wording
-from symign.documents.chains import Chain
-from symign.documents.context import key_of, law_key
 from symign.documents.domains import stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, is_evaluation
-from symign.documents.versions import Reader
+from symign.documents.plans import wording
+from symign.documents.plans.context import key_of, law_key
+from symign.documents.plans.versions import Reader
+from symign.documents.statements.chains import Chain
 from symign.notation.reading.cursor import Tokens, texts
 from symign.verification.verdict import Status
 

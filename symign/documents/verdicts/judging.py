@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from symign.core.claims import Proportional
-from symign.documents.confirming import Attempt, up_to_constant
 from symign.documents.items import REFUSALS, Doubt, Item, Link
-from symign.documents.refuting import refute
+from symign.documents.verdicts.confirming import Attempt, up_to_constant
+from symign.documents.verdicts.refuting import refute
 from symign.runtime.deadline import seconds_left, within
 from symign.runtime.errors import SymignError
 from symign.verification.findings import Finding

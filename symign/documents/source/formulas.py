@@ -2,11 +2,11 @@
 
 import re
 
-from symign.documents.layout import TEXT
-from symign.documents.macros import Expander
-from symign.documents.parts import Hint, Math
-from symign.documents.sources import Source
-from symign.documents.stream import HINT, BrokenError, Piece, text_of
+from symign.documents.source.files import Source
+from symign.documents.source.macros import Expander
+from symign.documents.source.parts import Hint, Math
+from symign.documents.source.stream import HINT, BrokenError, Piece, text_of
+from symign.documents.statements.layout import TEXT
 from symign.notation.reading.tokens import Token, tokenize, written
 
 _DISPLAYS = """equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from symign.documents.stream import BrokenError, Piece, Stream, text_of
+from symign.documents.source.stream import BrokenError, Piece, Stream, text_of
 
 
 class Parameter(NamedTuple):

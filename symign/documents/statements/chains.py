@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from symign.documents.atoms import Atom, atoms
-from symign.documents.clauses import CONDITIONS, REASONS, Clause, clauses, content
-from symign.documents.parts import Math
+from symign.documents.statements.atoms import Atom, atoms
+from symign.documents.statements.clauses import CONDITIONS, REASONS, Clause, clauses, content
 from symign.notation.reading.tokens import Token
 
 Tokens = tuple[Token, ...]
@@ -38,13 +37,13 @@ class _Statement:
     label: str = ""
 
 
-def chains(math: Math) -> list[Chain]:
+def chains(formula: Tokens) -> list[Chain]:
     """The statements in reading order. One without a relation has a single side."""
     statements: list[_Statement] = []
     columns: dict[int, _Statement] = {}
     main: _Statement | None = None
     early_guard: list[Token] = []
-    for row in _rows(atoms(math.tokens)):
+    for row in _rows(atoms(formula)):
         labels = sorted(
             (atom for atom in row if atom.kind == "label"), key=lambda a: a.tokens[0].text != "\\tag"
         )

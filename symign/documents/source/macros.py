@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from symign.documents.definitions import DEFINERS, NO_VALUE, Macro, Parameter
-from symign.documents.packages import PRELUDE
-from symign.documents.sources import Source
-from symign.documents.stream import BrokenError, Piece, RunawayError, Stream, text_of
+from symign.documents.source.definers import DEFINERS, NO_VALUE, Macro, Parameter
+from symign.documents.source.files import Source
+from symign.documents.source.packages import PRELUDE
+from symign.documents.source.stream import BrokenError, Piece, RunawayError, Stream, text_of
 
 MAX_DEPTH = 100
 MAX_EXPANSION = 50_000

@@ -8,14 +8,14 @@ from sympy import Basic
 
 from symign.core.claims import Approx, Claim, Equal
 from symign.core.spaces import is_abstract
-from symign.documents import doubts, wording
-from symign.documents.chains import Chain
-from symign.documents.context import Context, law_key
 from symign.documents.domains import unknowns
-from symign.documents.doubts import Setting
 from symign.documents.items import Doubt, Link, Version, is_evaluation
-from symign.documents.naming import defined_name, is_known_function, new_name
-from symign.documents.versions import EQUALITIES, ORDERS, Reader
+from symign.documents.plans import doubts, wording
+from symign.documents.plans.context import Context, law_key
+from symign.documents.plans.doubts import Setting
+from symign.documents.plans.naming import defined_name, is_known_function, new_name
+from symign.documents.plans.versions import EQUALITIES, ORDERS, Reader
+from symign.documents.statements.chains import Chain
 from symign.notation.reading.cursor import ReadError
 from symign.notation.reading.names import head
 from symign.verification.comparisons import printed_interval

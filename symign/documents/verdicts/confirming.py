@@ -20,7 +20,7 @@ from symign.documents.domains import (
     unknowns,
 )
 from symign.documents.items import Version
-from symign.documents.screening import Screen
+from symign.documents.verdicts.screening import Screen
 from symign.runtime.deadline import seconds_left
 from symign.verification.assumptions import read_assumptions
 from symign.verification.conditions import tacit_conditions

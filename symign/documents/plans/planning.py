@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from symign.documents import wording
-from symign.documents.chains import Chain, chains
-from symign.documents.context import Context
-from symign.documents.doubts import Setting
-from symign.documents.hints import apply_hint
 from symign.documents.items import REFUSALS, Item, Link
-from symign.documents.linking import Linker
-from symign.documents.naming import carry, defined_name
-from symign.documents.parts import Boundary, Hint, Math, Passage, Prose
-from symign.documents.passages import passages
-from symign.documents.versions import ORDERS, Reader
+from symign.documents.plans import wording
+from symign.documents.plans.context import Context
+from symign.documents.plans.doubts import Setting
+from symign.documents.plans.hints import apply_hint
+from symign.documents.plans.linking import Linker
+from symign.documents.plans.naming import carry, defined_name
+from symign.documents.plans.versions import ORDERS, Reader
+from symign.documents.source.parts import Boundary, Hint, Math, Passage, Prose
+from symign.documents.source.passages import passages
+from symign.documents.statements.chains import Chain, chains
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import ReadError, Tokens, split
 from symign.notation.reading.names import whole_name
@@ -107,9 +107,7 @@ class _Planner:
                 )
 
     def _formula(self, math: Math, place: int) -> Iterator[Item]:
-        is_statement = math.is_display or (
-            not math.problem and any(sign.text != r"\to" for one in chains(math) for sign in one.relations)
-        )
+        is_statement = math.is_display or (not math.problem and any(map(_states, chains(math.tokens))))
         if math.is_display:
             self._context.count_display()
         order, self._order = (self._order, "") if is_statement else ("", self._order)
@@ -154,9 +152,9 @@ class _Planner:
             return [self._item(math, Verdict(Status.SKIPPED, f"it could not be read: {error}"))]
 
     def _statements(self, math: Math, setting: Setting, clause: Sequence[Math]) -> Iterator[Item]:
-        found = chains(math)
+        found = chains(math.tokens)
         later = [one for one in found[1:] if one.lead in _EXPLAINING]
-        for one in [*later, *(one for other in clause for one in chains(other))]:
+        for one in [*later, *(one for other in clause for one in chains(other.tokens))]:
             self._anticipate(one)
         if not any(one.relations for one in found):
             yield self._item(math, Verdict(Status.SKIPPED, "it states no relation"))
@@ -216,6 +214,11 @@ class _Planner:
     def _item(self, math: Math, outcome: Link | Verdict) -> Item:
         item = Item(math.file, math.line, math.label, math.source or written(math.tokens), self._section)
         return replace(item, link=outcome) if isinstance(outcome, Link) else replace(item, settled=outcome)
+
+
+def _states(chain: Chain) -> bool:
+    """Whether an inline formula has a relation of its own, which the "≈ 40%" of a sentence has not."""
+    return any(sign.text != r"\to" for sign in chain.relations[not chain.sides[0] :])
 
 
 def _joined(sides: Sequence[Tokens], relations: Sequence[Token]) -> list[Token]:

@@ -10,9 +10,9 @@ from sympy.core.function import AppliedUndef
 
 from symign.core.claims import Claim, Proportional
 from symign.core.spaces import Field, Functional, is_abstract
-from symign.documents.context import Context
 from symign.documents.domains import Facts, relevant, scalars, unknowns
 from symign.documents.items import Version
+from symign.documents.plans.context import Context
 from symign.notation.reading import distributions
 from symign.notation.reading.cursor import ReadError, Tokens
 from symign.notation.reading.entries import with_entries

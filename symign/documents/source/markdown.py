@@ -3,10 +3,10 @@
 import html
 import re
 
-from symign.documents.formulas import DISPLAYS, formula_from, hint_from
-from symign.documents.macros import Expander
-from symign.documents.parts import Boundary, Math, Passage, Prose
-from symign.documents.sources import Source
+from symign.documents.source.files import Source
+from symign.documents.source.formulas import DISPLAYS, formula_from, hint_from
+from symign.documents.source.macros import Expander
+from symign.documents.source.parts import Boundary, Math, Passage, Prose
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\s*[\w#-]+ ?[:\w ]).*?\n(?:---|\.\.\.)[ \t]*(?=\n|\Z)", re.DOTALL)
 _QUOTES = re.compile(r"(?:[ \t]{0,8}>[ ]?)+")

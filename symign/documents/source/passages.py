@@ -3,12 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from symign.documents.markdown import MarkdownReader
-from symign.documents.parts import Boundary, Hint, Math, Passage, Prose
-from symign.documents.sources import Files
-from symign.documents.tex import TexReader
-
-__all__ = ["Boundary", "Hint", "Math", "Passage", "Prose", "passages"]
+from symign.documents.source.files import Files
+from symign.documents.source.markdown import MarkdownReader
+from symign.documents.source.parts import Math, Passage, Prose
+from symign.documents.source.tex import TexReader
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".rmd", ".qmd")
 _SIGNS = {"+", "-", "\\times", "\\cdot"}

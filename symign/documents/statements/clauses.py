@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from symign.documents.atoms import Atom
+from symign.documents.statements.atoms import Atom
 from symign.notation.reading.tokens import tokenize, written
 
 CONDITIONS = (

@@ -9,10 +9,10 @@ from sympy import Add, Basic, Derivative, Expr, Function, Indexed, Rational
 from symign.algebra.rational import normal
 from symign.core.claims import Approx, Claim, Equal, Less, LessEqual
 from symign.core.expressions import exact
-from symign.documents.confirming import Attempt
 from symign.documents.domains import ordered, stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, Link, Version, is_evaluation
-from symign.documents.screening import Screen
+from symign.documents.verdicts.confirming import Attempt
+from symign.documents.verdicts.screening import Screen
 from symign.runtime.errors import SymignError
 from symign.verification.comparisons import Outcome, printed_interval
 from symign.verification.counterexamples import simplest

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from symign.documents.sources import Source
+from symign.documents.source.files import Source
 from symign.notation.reading.characters import CLUSTER
 from symign.runtime.errors import InputError, TooLargeError
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symign.documents.layout import TEXT, group_at, without_layout
+from symign.documents.statements.layout import TEXT, group_at, without_layout
 from symign.notation.reading.tokens import Token, written
 
 

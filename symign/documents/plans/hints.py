@@ -1,6 +1,6 @@
 """What the hints `assume`, `define` and `density` do."""
 
-from symign.documents.context import Context, key_of
+from symign.documents.plans.context import Context, key_of
 from symign.notation.reading import abstract, distributions
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import Tokens, split

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from symign.documents.formulas import DISPLAYS, Formula, environment_name, hint_from, skip_options
-from symign.documents.macros import Expander
-from symign.documents.packages import PACKAGES
-from symign.documents.parts import Boundary, Math, Passage, Prose
-from symign.documents.sources import Files
-from symign.documents.stream import BrokenError, Piece, RunawayError, text_of
+from symign.documents.source.files import Files
+from symign.documents.source.formulas import DISPLAYS, Formula, environment_name, hint_from, skip_options
+from symign.documents.source.macros import Expander
+from symign.documents.source.packages import PACKAGES
+from symign.documents.source.parts import Boundary, Math, Passage, Prose
+from symign.documents.source.stream import BrokenError, Piece, RunawayError, text_of
 from symign.runtime.errors import InputError
 
 _HEADINGS = {"part": "chapter", "chapter": "chapter", "section": "section", "subsection": "subsection"}

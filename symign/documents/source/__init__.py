@@ -1,0 +1,1 @@
+"""From the files of a paper to its prose, formulas, hints and boundaries."""

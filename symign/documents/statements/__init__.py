@@ -1,0 +1,1 @@
+"""From one formula to its chains of sides and relations."""

@@ -1,0 +1,1 @@
+"""From one item to its verdict."""

@@ -10,7 +10,7 @@ from symign.calculus.reduce import reduce, reduce_for_numbers, take_limit, take_
 from symign.calculus.variational import minimize as minima
 from symign.calculus.variational.optimum import Optimum
 from symign.calculus.variational.variation import check_unknown
-from symign.core.claims import Approx, Claim
+from symign.core.claims import Approx, Claim, Equal
 from symign.core.expressions import as_expression, exact
 from symign.core.operators import Limit
 from symign.core.spaces import is_abstract
@@ -43,7 +43,13 @@ def doit(node: Basic, *, timeout: float | None = DEFAULT_TIMEOUT, **hints: Any) 
 
 
 def evaluate(expression: Any, digits: int = 15, *, timeout: float | None = DEFAULT_TIMEOUT) -> Any:
-    """A number with every digit right, or ±oo where divergence is shown. Anything less is an error."""
+    """A number with every digit right, or ±oo where divergence is shown. Anything less is an error.
+
+    >>> from sympy import Rational
+    >>> x = Symbol("x")
+    >>> evaluate(Integral((x * (1 - x)) ** Rational(-1, 2), (x, 0, 1)), digits=40)
+    3.141592653589793238462643383279502884197
+    """
     check_digits(digits)
 
     def number(entry: Expr) -> Expr:
@@ -68,13 +74,15 @@ def limit(
 ) -> Any:
     """The limit from `side` ("+", "-" or "+-"), by default from every side that the variable's range has.
 
-    Under an abstract integral, the limit is taken to pass inside.
+    Under an abstract integral, the limit is taken to pass inside. Of an equation, both sides are taken.
     """
 
     def taken(entry: Expr) -> Expr:
         node = Limit(entry, variable, point, side)
         return take_limit(node.expression, node.variable, node.point, node.side)
 
+    if isinstance(expression, Equal):
+        return within(timeout, lambda: Equal(*(_entrywise(one, taken) for one in expression.args)))
     return within(timeout, lambda: _entrywise(expression, taken))
 
 
@@ -90,7 +98,14 @@ def minimize(
 ) -> Optimum:
     """The stationary point in one unknown or a list of them, under `Equal` and `LessEqual` constraints.
 
-    A density that is declared with a mass keeps it.
+    A density that is declared with a mass keeps it. The result has a `solution`, its `value`, the
+    `equations` and `steps` behind it, the `multipliers`, the `conditions` that it needs, and `is_minimum`.
+
+    >>> from symign import KL, Mass, Mean, Space
+    >>> M = Space("M")
+    >>> eta, pi, loss = M.density("eta"), M.density("pi"), M.function("ell")
+    >>> minimize(Mean(loss, eta) + KL(eta, pi), eta, subject_to=[Equal(Mass(eta), 1)]).solution
+    pi*exp(-ell)/Mean(exp(-ell), pi)
     """
     return within(timeout, lambda: minima.minimize(_prepared(functional), unknowns, subject_to))
 

@@ -14,7 +14,8 @@ from symign.calculus.variational.end_orders import with_end_orders
 from symign.calculus.variational.variation import derivative
 from symign.core.members import Member
 from symign.core.operators import Limit, Variation
-from symign.core.spaces import Field, Functional, is_abstract
+from symign.core.parameters import Multiplier
+from symign.core.spaces import Field, Functional, is_abstract, names_of
 from symign.runtime.errors import UnsupportedError
 
 _OPERATORS = (Limit, sympy.Limit, Variation, Derivative)
@@ -33,8 +34,16 @@ def reduce_for_numbers(expression: Expr) -> Expr:
 def take_limit(expression: Expr, variable: Symbol, point: Expr, side: str | None = None) -> Expr:
     expression = reduce(expression)
     if is_abstract(expression):
-        return folded(abstract_limit(lower(expression), variable, point, side), like=expression)
-    return _closed(limit(lower(expression), variable, point, side))
+        taken = folded(abstract_limit(lower(expression), variable, point, side), like=expression)
+    else:
+        taken = _closed(limit(lower(expression), variable, point, side))
+    # A multiplier is held fixed here. If it then drops out, it cannot be what keeps its constraint.
+    if lost := expression.atoms(Multiplier) - {variable} - taken.atoms(Multiplier):
+        raise UnsupportedError(
+            f"the multiplier {names_of(lost)} moves with {variable}, and this limit depends on how: "
+            "take the limit of the functional, and minimize that"
+        )
+    return taken
 
 
 def take_variation(functional: Expr, unknown: Symbol) -> Expr:

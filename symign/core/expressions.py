@@ -49,7 +49,8 @@ def as_expression(value: Any, role: str) -> Expr:
     except SympifyError:
         expression = None
     if not isinstance(expression, Expr):
-        raise InputError(f"{role} must be a number or a SymPy expression, not {value!r}")
+        hint = ": call the model, to get one of its members" * (hasattr(value, "support") and callable(value))
+        raise InputError(f"{role} must be a number or a SymPy expression, not {value!r}{hint}")
     return expression
 
 

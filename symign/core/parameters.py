@@ -96,6 +96,12 @@ class Parameter(Symbol):
         )
 
 
+class Multiplier(Parameter):
+    """A Lagrange multiplier. Its constraint fixes it, so it moves with the other parameters."""
+
+    __slots__ = ()
+
+
 def range_of(symbol: Symbol) -> Range:
     """The range of a parameter, or the one that a plain symbol's assumptions give. Symbols are real."""
     if isinstance(symbol, Parameter):

@@ -1,6 +1,6 @@
 """The one way up from `core`.
 
-SymPy asks a node for its own `.doit()` and its own LaTeX, but closed forms and notation live in higher
+SymPy asks a node for its own `.doit()`, digits and LaTeX, but closed forms and notation live in higher
 packages, which import `core`. A node reaches them through here, at call time, and nothing else may.
 """
 
@@ -12,6 +12,10 @@ from sympy import Basic
 
 def carry_out(node: Basic, **hints: Any) -> Basic:
     return import_module("symign.api").doit(node, **hints)
+
+
+def as_number(node: Basic, digits: int) -> Any:
+    return import_module("symign.api").evaluate(node, digits)
 
 
 def as_latex(thing: object, nested: bool = False) -> str:

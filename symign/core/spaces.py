@@ -174,6 +174,16 @@ class Node(seam.Displayed, Expr):
     def doit(self, **hints: Any) -> Expr:
         return seam.carry_out(self, **hints)
 
+    def evalf(self, n: int = 15, subs: Any = None, **options: Any) -> Expr:
+        """The digits that `evaluate` gives, if no symbol is left."""
+        node = self.subs(subs or {})
+        return node if node.free_symbols else seam.as_number(node, n)
+
+    n = evalf
+
+    def __float__(self) -> float:
+        return super().__float__() if self.free_symbols else float(self.evalf(17))
+
     def _eval_evalf(self, precision: int) -> None:
         return None
 

@@ -353,7 +353,7 @@ def lookup(name: str) -> Family:
     """The record of a family. Case, spaces, hyphens and underscores do not count."""
     if not isinstance(name, str):
         raise InputError(f"the name of a family must be a string, not {name!r}")
-    keys = {_letters(key): key for key in FAMILIES}
+    keys = {_letters(key): key for key in FAMILIES} | {"gaussian": "normal"}
     if _letters(name) in keys:
         return FAMILIES[keys[_letters(name)]]
     near = [keys[match] for match in get_close_matches(_letters(name), keys, cutoff=0.7)]

@@ -12,6 +12,7 @@ from symign.calculus.variational.isolate import isolate
 from symign.core.expressions import as_expression, exact
 from symign.core.parameters import range_of
 from symign.models import checks
+from symign.models.points import sample_points
 from symign.runtime.errors import InputError
 
 _POINTS, _NEAR, _FAR = 21, Rational(1, 10**9), 1000
@@ -51,7 +52,7 @@ def checked_map(
 
 def _probes(formulas: Tuple) -> Iterator[dict[Symbol, Expr]]:
     """A grid, and points near the ends of each range and at 0."""
-    grid = checks.sample_points(formulas, _POINTS)
+    grid = sample_points(formulas, _POINTS)
     yield from grid
     for point in grid[:1]:
         for symbol in (one for one in point if not one.is_integer):

@@ -7,7 +7,7 @@ from flint import arb, arb_mat, ctx
 from sympy import Expr, ImmutableMatrix, Symbol, Tuple
 
 from symign.calculus.supports import put
-from symign.models import checks
+from symign.models.points import points_with, sample_points
 from symign.numerics.evaluate import evaluate
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
 
@@ -24,14 +24,14 @@ def is_independent(functions: Sequence[Expr], symbols: Sequence[Symbol]) -> bool
     row = Tuple(1, *functions)
     for setting in _settings(Tuple(row, *symbols)):
         fixed = {one: value for one, value in setting.items() if one not in symbols}
-        points = islice(checks.points_with(symbols, fixed), 4 * len(row) + _SPARE_POINTS)
+        points = islice(points_with(symbols, fixed), 4 * len(row) + _SPARE_POINTS)
         if _spans(put(row, point) for point in points):
             return True
     return False
 
 
 def _settings(value: Tuple | ImmutableMatrix) -> list[dict[Symbol, Expr]]:
-    return checks.sample_points(value, _TRIES if value.free_symbols else 1)
+    return sample_points(value, _TRIES if value.free_symbols else 1)
 
 
 def _spans(rows: Iterable[Tuple]) -> bool:

@@ -3,7 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sympy import Basic, Dummy, Expr, ImmutableDenseNDimArray, ImmutableMatrix, S, Symbol
+from sympy import (
+    Dummy,
+    Expr,
+    ImmutableDenseNDimArray,
+    ImmutableMatrix,
+    Mul,
+    Piecewise,
+    S,
+    Symbol,
+    piecewise_fold,
+)
 
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonnegative, refine
@@ -11,15 +21,18 @@ from symign.algebra.tidy import tidy
 from symign.calculus.members import lower
 from symign.calculus.reduce import reduce, reduce_for_numbers
 from symign.calculus.supports import put
+from symign.calculus.variational.optimum import Optimum
 from symign.core.claims import Equal, Less, LessEqual
 from symign.core.expressions import as_expression, exact
 from symign.core.functionals import Deviation, Mass, Renyi
 from symign.core.operators import Limit, Variation
-from symign.core.parameters import range_of
+from symign.core.parameters import range_of, with_range
 from symign.core.spaces import Density, Empirical, Field, Space, as_spaces, names_of, varies_over
 from symign.models import checks
 from symign.models.bindings import read_setting
 from symign.models.charts import Charts
+from symign.models.optima import specialized_optimum
+from symign.models.points import sample_points
 from symign.numerics.evaluate import evaluate
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError, NoValueError, PrecisionError, UnsupportedError
@@ -33,25 +46,32 @@ def specialize(
     over: Mapping[Space, Any] | None = None,
     *,
     timeout: float | None = DEFAULT_TIMEOUT,
-) -> Basic:
+) -> Any:
     """`expression` with its densities, functions and parameters bound, carried out and tidied.
 
     A density or a function is bound to a member, to a formula in the coordinates, or to a list with one
     entry for each point of a finite space. `over` gives each other space its coordinates. At an end of a
     parameter's range the limit is taken. A result that varies over finite spaces is a matrix.
+
+    The result of `minimize` is specialized whole: its conditions are checked, and its multipliers solved for.
     """
     if not isinstance(bindings, Mapping) or not isinstance(over, Mapping | None):
         raise InputError("the bindings and over= are dictionaries, as in {p: normal(theta)}, {M: [theta]}")
     return within(timeout, lambda: _specialize(expression, bindings, over or {}))
 
 
-def _specialize(expression: Any, bindings: Mapping[Any, Any], over: Mapping[Space, Any]) -> Basic:
+def _specialize(expression: Any, bindings: Mapping[Any, Any], over: Mapping[Space, Any]) -> Any:
+    fields = {key: value for key, value in bindings.items() if isinstance(key, Field)}
+    if isinstance(expression, Optimum):
+        charts, originals = read_setting(fields, over, {})
+        inside = (one for chart in charts.coordinates.values() for one in chart)
+        ranged = {originals.get(one, one): with_range(one.name, range_of(one)) for one in inside}
+        return specialized_optimum(expression, lambda part: _specialize(part, bindings, over), ranged)
     if isinstance(expression, Equal | Less | LessEqual):
         return expression.func(*(_specialize(side, bindings, over) for side in expression.args))
     expression = exact(as_expression(expression, "what is specialized"))
     expression = expression.replace(lambda node: isinstance(node, Variation), reduce)
     _check_keys(expression, bindings)
-    fields = {key: value for key, value in bindings.items() if isinstance(key, Field)}
     values = {
         key: exact(as_expression(value, f"the value of {key}"))
         for key, value in bindings.items()
@@ -78,7 +98,8 @@ def _specialize(expression: Any, bindings: Mapping[Any, Any], over: Mapping[Spac
         result = reduce(put(lower(result), masses))
         for parameter, end in limits.items():
             result = reduce(Limit(result, parameter, end)) if result.has(parameter) else result
-        result = refine(result).xreplace(originals)
+        # The factors of a density go inside its support, where they can cancel.
+        result = refine(piecewise_fold(result) if _has_one_support(result) else result).xreplace(originals)
         return tidy(reduce(_with_values(result, where)) if where else result)
 
     finite = [space for space in as_spaces(varies_over(expression)) if space not in charts.coordinates]
@@ -87,6 +108,11 @@ def _specialize(expression: Any, bindings: Mapping[Any, Any], over: Mapping[Spac
     if len(shape) > 2:
         return ImmutableDenseNDimArray(entries, shape)
     return ImmutableMatrix(*[*shape, 1][:2], entries) if shape else entries[0]
+
+
+def _has_one_support(result: Expr) -> bool:
+    cases = result.atoms(Piecewise)
+    return len(cases) == 1 and cases <= set(Mul.make_args(result)) and cases.pop().args[-1].expr == 0
 
 
 def _check_keys(expression: Expr, bindings: Mapping[Any, Any]) -> None:
@@ -178,7 +204,7 @@ def _agree(mass: Expr, declared: Expr, density: Density) -> bool:
         return not mass.is_infinite
     ratio = reduce_for_numbers(mass / declared)
     try:
-        points = checks.sample_points(ratio, _MASS_POINTS)
+        points = sample_points(ratio, _MASS_POINTS)
         numbers = [evaluate(put(ratio, point), _MASS_DIGITS + 2) for point in points]
     except (PrecisionError, NoValueError, UnsupportedError) as error:
         raise UnsupportedError(

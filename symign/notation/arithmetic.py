@@ -106,7 +106,7 @@ class ArithmeticPrinter(LatexPrinter):
         tex = self._print(expr)
         whole = expr.is_Number and re.fullmatch(r"[0-9.]+", tex)
         closed = isinstance(expr, self.closed) or expr in CONSTANTS or self.is_named(expr)
-        raised = tex.endswith("'") or ("^" in tex and not tex.endswith((")", "|")))
+        raised = tex.endswith("'") or ("^" in tex.rpartition(r"\rangle")[2] and not tex.endswith((")", "|")))
         return tex if whole or (closed and not raised and not self.is_open(expr)) else bracketed(tex)
 
     def _print_Add(self, expr: Expr, order: Any = None) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sympy import Basic, Expr
 
-from symign.calculus.variational.optimum import Optimum
+from symign.calculus.variational.optimum import FINITE, Optimum
 from symign.core.steps import Step
 from symign.geometry.tensors import Tensor
 from symign.notation.glossary import Glossary, Names
@@ -106,7 +106,9 @@ def _notebook_lines(thing: Any) -> Iterator[Basic | str]:
             yield from _notebook_lines(line)
         yield from _notebook_lines(thing.correction) if thing.correction else ()
     elif isinstance(thing, Optimum):
-        yield from (*thing.equations, thing.kind, *(f"provided: {text}" for text in thing.conditions))
+        yield from (*thing.equations, thing.kind)
+        yield from [f"provided that {FINITE}"] * thing.assumes_finite
+        yield from ["provided that", *thing.assumed] * bool(thing.assumed)
     elif isinstance(thing, Verdict):
         yield from [] if thing.claim is None else [thing.claim]
         yield f"{thing.status}: {thing.reason}"
@@ -160,7 +162,7 @@ def _passages(parts: list[Any]) -> list[list[Basic]]:
 
 def _formulas(part: Any) -> Iterator[Basic]:
     if isinstance(part, Optimum):
-        yield from (*part.equations, *(step.formula for step in part.steps))
+        yield from (*part.equations, *part.assumed, *(step.formula for step in part.steps))
     elif (formula := formula_of(part)) is not None:
         yield formula
     if isinstance(part, Verdict):

@@ -32,7 +32,7 @@ _LONGEST_FORMULA = 20_000
 
 
 def page(records: Sequence[Record], title: str, totals: Sequence[str]) -> str:
-    """What fails comes first, and the rest is in the order of the files."""
+    """What fails comes first, and the rest is grouped by status, in the order of the files."""
     counts = Counter(map(_kind, records))
     kinds = [kind for kind in _KINDS if counts[kind]]
     filters = (
@@ -52,10 +52,12 @@ def page(records: Sequence[Record], title: str, totals: Sequence[str]) -> str:
         f"</style>\n</head>\n<body>\n<h1>{escape(title)}</h1>",
         *(f'<p class="total">{escape(line)}</p>' for line in totals),
         _reasons(records),
+        "<p>Formulas are shown as LaTeX. With the package math-core installed, they are typeset.</p>"
+        * (_MATHML is None),
         '<form aria-label="Statuses to show">',
         *filters,
         "</form>\n<main>",
-        *map(_article, sorted(records, key=lambda record: record.passed)),
+        *map(_article, sorted(records, key=lambda record: (record.passed, _KINDS.index(_kind(record))))),
         "</main>\n</body>\n</html>\n",
     ]
     return "\n".join(lines)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sympy import Basic, S, Symbol, Tuple, ordered
+from sympy import Basic, S, Symbol, Tuple, ordered, pretty
 
 from symign.core.functionals import Mass
 from symign.core.members import Member
@@ -23,6 +23,14 @@ class Prose:
 
     def math(self, formula: Basic | str) -> str:
         return in_text(formula if isinstance(formula, str) else self.printer.script(formula), self.width)
+
+    def reason(self, words: str, formula: Basic) -> str:
+        """The words that lead to a formula. If they end with one of its symbols, that is set as such."""
+        start, _, last = words.rpartition(" ")
+        named = [one for one in ordered(_free(formula)) if pretty(one, use_unicode=True) == last]
+        if start and named:
+            return f"{sentence(start).removesuffix('.')} {self.math(named[0])}:"
+        return sentence(words).removesuffix(".") + ":"
 
     def domain(self, formulas: Iterable[Basic]) -> list[str]:
         """The declared range of each free parameter, and each declared mass."""

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from sympy import Basic, postorder_traversal
 
-from symign.calculus.variational.optimum import Optimum
+from symign.calculus.variational.optimum import FINITE, Optimum
 from symign.core.claims import Claim, Equal
 from symign.core.expressions import Named
 from symign.core.steps import Step
@@ -56,11 +56,7 @@ class Typesetter:
         last = verdicts[-1] if verdicts else len(shown) - 1
         rows = list(self._definitions([formula for _, formula in shown]))
         for index, (line, formula) in enumerate(shown):
-            words = (
-                sentence(line.reason).removesuffix(".") + ":"
-                if isinstance(line, Step) and line.reason
-                else ""
-            )
+            words = self.prose.reason(line.reason, formula) if isinstance(line, Step) and line.reason else ""
             if isinstance(line, Verdict) and not line and len(verdicts) > 1:
                 words = rf"\emph{{The next line is {line.status}.}}"
             own = mark * (index == last)
@@ -85,7 +81,8 @@ class Typesetter:
         results = [
             equation for equation in best.equations if all(step.formula != equation for step in best.steps)
         ]
-        conditions = _remark("Conditions", [*self.prose.domain(results), *map(escape, best.conditions)])
+        assumed = [*[FINITE] * best.assumes_finite, *map(self.prose.math, best.assumed)]
+        conditions = _remark("Conditions", [*self.prose.domain(results), *assumed])
         value = [] if best.value is None else [Step("the value there", best.value)]
         value = [
             step

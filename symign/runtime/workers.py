@@ -126,6 +126,8 @@ def _serve(connection: Connection, parents_end: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.dup2(2, 1)
+    # A spawned worker does not inherit the right to write very long numbers.
+    sys.set_int_max_str_digits(0)
     sys.stdout = sys.stderr
     with open(os.devnull, "w") as nowhere, suppress(EOFError, OSError):
 

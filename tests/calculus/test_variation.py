@@ -168,6 +168,26 @@ def test_a_renyi_penalty_is_varied_in_its_own_terms(s, world):
     )
 
 
+def test_a_declared_mass_stays_as_an_equation(s):
+    r = s.X.density("r", mass=1)
+    assert si.minimize(Mean(s.f, r) + si.Renyi(s.delta, r, s.t), r).equations[1] == Equal(Mass(r), 1)
+
+
+def test_a_limit_that_hangs_on_how_a_multiplier_moves_is_refused(s):
+    r, order = s.X.density("r", mass=1), si.Parameter("q", 1, oo)
+    energy = Mean(s.f, r) + (s.X.integral(r**order) - 1) / (order - 1)
+    with pytest.raises(si.SymignError, match="limit of the functional"):
+        si.limit(si.minimize(energy, r).solution, order, 1)
+    gibbs = si.minimize(si.limit(energy, order, 1), r).solution
+    assert same(gibbs, exp(-s.f) / s.X.integral(exp(-s.f)))
+
+
+def test_a_symbol_is_not_taken_for_a_point_of_the_space(s):
+    r, x = s.X.density("r", mass=1), si.Parameter("x")
+    with pytest.raises(si.SymignError, match="plain symbol is a constant"):
+        si.minimize(-si.Entropy(r), r, subject_to=Equal(Mean(x**2, r), 1))
+
+
 def test_limits_pass_through_abstract_integrals(s):
     assert si.limit(s.I, s.delta, 0) == si.Deviation(0, s.p, s.t)
     assert si.limit(s.I, s.delta, 1) == KL(s.p, s.t)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from sympy import Add, Basic, Eq, Expr, Gt, Le, Ne, Pow, Symbol, default_sort_key, pretty
+from sympy import Add, Basic, Eq, Expr, Gt, Le, Ne, Pow, Rel, Symbol, default_sort_key, pretty
 
 from symign.algebra.abstract import abstract_normal
 from symign.algebra.folding import folded
@@ -15,7 +15,7 @@ from symign.calculus.variational.constraints import Constraint, constraints_of
 from symign.calculus.variational.convexity import SecondVariation
 from symign.calculus.variational.end_orders import with_end_orders
 from symign.calculus.variational.optimum import Optimum
-from symign.calculus.variational.provisos import provisos
+from symign.calculus.variational.provisos import provisos, with_sides
 from symign.calculus.variational.stationary import InfeasibleError, System
 from symign.calculus.variational.variation import check_unknown, derivative
 from symign.core.claims import Equal
@@ -71,6 +71,8 @@ def _restored(thing: Any, deviations: dict[Symbol, Expr]) -> Any:
         return {key: _restored(value, deviations) for key, value in thing.items()}
     if isinstance(thing, list | tuple):
         return type(thing)(_restored(part, deviations) for part in thing)
+    if isinstance(thing, Rel):
+        return with_sides(thing, lambda side: side.xreplace(deviations))
     return thing.xreplace(deviations) if isinstance(thing, Basic) else thing
 
 
@@ -121,7 +123,6 @@ def _optimum(
     # Against a bound, a point can be a minimum whatever the second variation.
     if pressing and is_minimum is False:
         is_minimum, kind = _UNKNOWN
-    finite = ["the integrals are finite"] if lagrangian.has(Functional) else []
     best = Optimum(
         solution=point or None,
         value=folded(objective.xreplace(point), like=objective) if point else None,
@@ -129,7 +130,8 @@ def _optimum(
         multipliers={one.multiplier: one.multiplier for one in constraints} | system.multipliers,
         is_minimum=is_minimum,
         kind=kind,
-        conditions=(*finite, *(f"{one.lhs} {one.rel_op} {one.rhs}" for one in stated)),
+        assumed=tuple(stated),
+        assumes_finite=lagrangian.has(Functional),
         steps=(*steps, *system.steps),
     )
     return best, False if False in verdicts else all(verdicts) or None

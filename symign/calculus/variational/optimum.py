@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Basic, Expr, Symbol
 
 from symign.core.claims import Equal
 from symign.core.seam import Displayed
 from symign.core.steps import Step
+
+FINITE = "the integrals are finite"
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,15 @@ class Optimum(Displayed):
     multipliers: dict[Symbol, Expr]
     is_minimum: bool | None
     kind: str
-    conditions: tuple[str, ...]
+    assumed: tuple[Basic, ...]
+    assumes_finite: bool
     steps: tuple[Step, ...]
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """What is assumed, in words. `assumed` holds the relations among these as formulas."""
+        relations = (f"{one.lhs} {one.rel_op} {one.rhs}" for one in self.assumed)
+        return (*[FINITE] * self.assumes_finite, *relations)
 
     def __repr__(self) -> str:
         lines = [*map(str, self.equations), self.kind]

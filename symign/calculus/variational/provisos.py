@@ -1,8 +1,8 @@
 """The conditions of a solution, as few and as plain as they can be made."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from sympy import Add, Basic, Expr, Mul, Ne, Rel, S, count_ops
+from sympy import Add, Basic, Expr, Mul, Ne, Rel, count_ops
 
 from symign.algebra.folding import folded
 from symign.algebra.signs import assuming, decide, is_negative, is_nonzero, is_positive
@@ -10,18 +10,22 @@ from symign.algebra.signs import assuming, decide, is_negative, is_nonzero, is_p
 
 def provisos(needed: Iterable[Basic], like: Expr) -> list[Basic]:
     """Relations that imply all those `needed`, none of them shown to follow from the ones before it."""
-    relations = [one for one in needed if one is not S.true]
     stated: list[Basic] = []
-    for relation in sorted(relations, key=lambda one: (isinstance(one, Ne), count_ops(one))):
+    for relation in sorted(needed, key=lambda one: (isinstance(one, Ne), count_ops(one))):
         with assuming(*stated):
             plain = _plain(relation, like)
             stated += [] if plain in stated or decide(plain) else [plain]
     return stated
 
 
+def with_sides(relation: Basic, change: Callable[[Expr], Expr]) -> Basic:
+    """The relation with each side changed, and kept from collapsing to a boolean."""
+    return relation.func(*map(change, relation.args), evaluate=False)
+
+
 def _plain(relation: Basic, like: Expr) -> Basic:
-    sides = [folded(side, like=like) for side in relation.args]
-    as_given = relation.func(*sides, evaluate=False)
+    as_given = with_sides(relation, lambda side: folded(side, like=like))
+    sides = as_given.args
     if 0 not in sides:
         return as_given
     if isinstance(relation, Ne):

@@ -1,6 +1,7 @@
 """Solving the stationarity conditions of a Lagrangian, and eliminating its multipliers."""
 
 from dataclasses import replace
+from operator import methodcaller
 
 from sympy import Basic, Expr, Ge, Gt, Symbol, pretty
 
@@ -10,6 +11,7 @@ from symign.algebra.signs import assuming, is_nonzero
 from symign.algebra.terms import product_of
 from symign.calculus.variational.constraints import Constraint
 from symign.calculus.variational.isolate import Root, isolate
+from symign.calculus.variational.provisos import with_sides
 from symign.calculus.variational.variation import outermost_nodes
 from symign.core.claims import Equal
 from symign.core.spaces import Field, SpaceIntegral, varies_over
@@ -54,16 +56,15 @@ class System:
             else Equal(self.slopes[unknown], 0)
             for unknown in self._unknowns
         ]
+        if not self.is_solved:
+            return conditions + [constraint.claim for constraint in self.constraints]
         return conditions + [
-            Equal(*(self._folded(self._at_solution(side)) for side in constraint.claim.args))
+            Equal(*(self._folded(side.xreplace(self.updates)) for side in constraint.claim.args))
             for constraint in self.constraints
         ]
 
     def _folded(self, expression: Expr) -> Expr:
         return folded(expression, like=self._like)
-
-    def _at_solution(self, expression: Expr) -> Expr:
-        return expression.xreplace(self.updates) if self.is_solved else expression
 
     def _solve_for(self, unknown: Symbol) -> None:
         slope = with_canonical_integrals(self.slopes[unknown])
@@ -75,7 +76,10 @@ class System:
         self._record(f"solve for {pretty(unknown, use_unicode=True)}", unknown, root.value.xreplace(back))
         root = self._normalised(unknown, root, back) or _self_consistent(unknown, root, back)
         value = self._folded(root.value.xreplace(back))
-        self.conditions += [condition.xreplace(back) for condition in root.conditions]
+        own = {} if value.has(unknown) else {unknown: value}
+        self.conditions += [
+            with_sides(one, lambda side: side.xreplace(back).xreplace(own)) for one in root.conditions
+        ]
         self._record("put in the constants", unknown, value)
         del self.slopes[unknown]
         self.updates[unknown] = value
@@ -110,7 +114,7 @@ class System:
             return
         inequalities = [one for one in self.conditions if isinstance(one, Gt | Ge)]
         with assuming(*inequalities):
-            gap = abstract_normal(self._at_solution(constraint.gap))
+            gap = abstract_normal(constraint.gap.xreplace(self.updates))
             if abstract_is_zero(gap):
                 return
             if is_nonzero(gap):
@@ -147,8 +151,7 @@ class System:
                 if key != symbol and expression.has(symbol):
                     table[key] = self._folded(expression.xreplace({symbol: value}))
         self.conditions = [
-            one.func(*(side.xreplace({symbol: value}) for side in one.args), evaluate=False)
-            for one in self.conditions
+            with_sides(one, lambda side: side.xreplace({symbol: value})) for one in self.conditions
         ]
 
     def _record(self, reason: str, symbol: Symbol, value: Expr) -> None:
@@ -171,6 +174,7 @@ def _self_consistent(unknown: Symbol, root: Root, integrals: dict[Symbol, Expr])
         found = None if outermost_nodes(gap, constant) else isolate(gap, constant)
         if found is None:
             return root
-        conditions = (one.xreplace({constant: found.value}) for one in solved.conditions)
-        solved = Root(solved.value.xreplace({constant: found.value}), (*conditions, *found.conditions))
+        put = methodcaller("xreplace", {constant: found.value})
+        conditions = (with_sides(one, put) for one in solved.conditions)
+        solved = Root(put(solved.value), (*conditions, *found.conditions))
     return solved

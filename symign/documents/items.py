@@ -44,8 +44,8 @@ class Version:
     is_carried: bool = False
     is_guess: bool = False
     is_direct: bool = True
-    # It puts particular values into what has the form of an identity, so it can excuse but not confirm.
-    is_special: bool = False
+    # Why it can excuse the link but not confirm it: it takes particular values, or an unusual reading.
+    reservation: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,17 @@ class Link:
     is_fresh: bool = False
     # It holds up to an added constant.
     has_constant: bool = False
+    # What a constant factor or term may be constant in, if the chain says.
+    variables: tuple[str, ...] = ()
     # Earlier equations that may tie its symbols together, each with its line.
-    ties: tuple[tuple[Claim, int], ...] = ()
+    ties: tuple[tuple["Link", int], ...] = ()
     # The left side less the right, and then the same with each decimal moved as far as rounding allows.
     nudged: tuple[Expr, ...] = ()
+
+    @property
+    def is_definition(self) -> bool:
+        """Whether it is one unless it is confirmed."""
+        return self.doubt is not None and self.doubt.status is Status.DEFINITION
 
 
 @dataclass(frozen=True)
@@ -88,9 +95,6 @@ class Item:
 
     def undecided(self, reason: str) -> Finding:
         """The finding for a link whose judgement could not be run to its end."""
-        doubt = self.link.doubt if self.link else None
-        claim = self.link.versions[0].claim if self.link else None
-        is_definition = doubt is not None and doubt.status is Status.DEFINITION
-        return self.finding(
-            Verdict(*(doubt if doubt and is_definition else (Status.UNDECIDED, reason)), claim)
-        )
+        assert self.link is not None
+        doubt = self.link.doubt if self.link.is_definition else None
+        return self.finding(Verdict(*(doubt or (Status.UNDECIDED, reason)), self.link.versions[0].claim))

@@ -181,3 +181,98 @@ def test_the_new_value_of_a_squared_name_is_the_one_carried(check):
 def test_an_integral_after_its_condition_is_a_claim(check):
     found = check(r"For $a > 0$, \[ \int_0^\infty x e^{-ax}\,dx = \frac{1}{a} \]")
     assert statuses(found) == ["definition", "refuted"]
+
+
+KERNEL = r"p(t|y) \propto t^y (1-t)^{n-y} t^{a-1} (1-t)^{b-1} \propto t^{a+y%s} (1-t)^{b+n-y-1}"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (KERNEL % "-1", "holds"),
+        (KERNEL % "", "refuted"),
+        (KERNEL % "-c", "undecided"),
+        (r"\ln q(\mu) = -(\mu-m)^2 + \text{const} = 2m\mu - \mu^2 + \text{const}", "holds"),
+        (r"\ln q(\mu) = -(\mu-m)^2 + \text{const} = m\mu - \mu^2 + \text{const}", "refuted"),
+        (r"p(k|\theta) \propto e^{-\theta} \theta^k / k! \propto e^{-\theta} \theta^k", "holds"),
+        (r"\ell(\mu) \propto -(x-\mu)^2/2 - \ln 2 \propto -(x-\mu)^2", "undecided"),
+        (r"p(\theta|y) \propto p(y|\theta) p(\theta)", "holds"),
+    ],
+)
+def test_proportions_are_judged_in_the_variable_of_their_density(check, text, expected):
+    assert statuses(check(rf"\[ {text} \]"))[-1] == expected
+
+
+@pytest.mark.parametrize(
+    ("law", "expected"),
+    [
+        (r"\lambda|x \sim \mathrm{Gamma}(a + x, b + 1)", "holds"),
+        (r"p(\lambda|x) = \mathrm{Gam}(\lambda; a + x, b + 1)", "holds"),
+        (r"\lambda|x \sim \mathrm{Gamma}(a + x + 1, b + 1)", "definition"),
+    ],
+)
+def test_a_posterior_is_compared_with_its_kernel(check, law, expected):
+    kernel = r"\[ p(x, \lambda) \propto \lambda^{a-1} e^{-b\lambda} \lambda^x e^{-\lambda} \]"
+    assert statuses(check(rf"{kernel} so \[ {law} \]")) == ["definition", expected]
+
+
+def test_an_error_does_not_excuse_the_next(check):
+    found = check(r"\[ (a+b)^2 = a^2 + b^2 \] Also \[ z = (a-b)^2 = a^2 - ab + b^2 \]")
+    assert statuses(found) == ["refuted", "definition", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("left", "usual", "loose", "neither"),
+    [
+        (r"\ln x \cdot y", r"y \ln x", r"\ln x + \ln y", "xy"),
+        (r"\sum_{k=1}^n k + 1", r"\frac{n^2+n+2}{2}", r"\frac{n(n+3)}{2}", r"\frac{n(n+5)}{2}"),
+    ],
+)
+def test_a_loose_reading_excuses_but_does_not_confirm(check, left, usual, loose, neither):
+    found = [statuses(check(rf"\[ z = {left} = {right} \]"))[-1] for right in (usual, loose, neither)]
+    assert found == ["holds", "undecided", "refuted"]
+
+
+def test_a_guess_whose_other_reading_fails_too_is_no_excuse(check):
+    assert statuses(check(r"\[ \int_0^\infty x e^{-\gamma x} dx = 1/\gamma^3 \]")) == ["refuted"]
+    assert statuses(check(r"\[ \frac{a}{2} = \gamma a \]")) == ["skipped"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$u = v = 1$ and again $u = v = 1$",
+        r"\[ \int_A p(x) dx = 1 \]",
+        r"\[ \sum_{x \in \mathcal{R}_1} p(x) = 1 \]",
+        r"\[ \sum_{i \in A} x_i = \sum_{i \in B} x_i \]",
+        r"Let $a = 0$. \begin{align} \text{moment} & b & a = 0 \end{align}",
+        r"Let $q = 0.5$. Then $2q^2 < q + 1/4$.",
+    ],
+)
+def test_what_was_not_checked_does_not_hold(check, text):
+    assert not {"holds", "refuted"} & set(statuses(check(text)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \int_\Theta \frac{L(x|\theta)}{c(\boldsymbol{a})} d\theta"
+        r" = \frac{1}{c(\boldsymbol{a})} \int_\Theta L(x|\theta) d\theta \]",
+        r"\[ H(\mathbf{x}, \mathbf{y}) = H(\mathbf{x}) + H(\mathbf{y} | \mathbf{x}) \]",
+        r"Let $f(x) = x^3$. \[ \partial^2 f/\partial x^2 = 6x \]",
+        r"\renewcommand{\sum}{\DOTSI\slimits} \[ \sum_{k=1}^3 \mathopen{}\left(k\right) = 6 \]",
+        r"\chapter{A} \[ \operatorname{\hyperref[r]{Ramp}}(x \mathrel{;} a) = ax \]"
+        r"\chapter{B} \[ \operatorname{Ramp}(x; 2) = x + x \]",
+    ],
+)
+def test_the_spellings_of_research_papers(check, text):
+    assert statuses(check(text))[-1] == "holds"
+
+
+def test_what_states_nothing_is_not_counted_as_unchecked(check):
+    assert statuses(check(r"About $\approx 40\%$ of $x \in \mathcal{X}$.")) == ["definition"]
+
+
+def test_a_definition_is_shown_as_a_function(check):
+    (finding,) = check(r"\[ p(x) = e^{-x} \]")
+    assert str(finding.verdict.claim.lhs) == "p(x)"

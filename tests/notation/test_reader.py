@@ -186,3 +186,16 @@ def test_any_tokens_give_a_reading_or_an_error():
 def test_cleaning_twice_changes_nothing(latex):
     once = clean(tokenize(latex))
     assert clean(once) == once
+
+
+def test_special_functions_and_long_numerals_read_back():
+    x, a, b = names = sp.symbols("x a b", positive=True)
+    for expression in (
+        sp.expint(a, x),
+        sp.expint(1, x),
+        sp.betainc(a, b, 0, x),
+        sp.betainc_regularized(a, b, x / 2, x),
+        (10**90 + 7) * x,
+        sp.Rational(10**70 + 7, 3**90),
+    ):
+        assert si.read(si.latex(expression), names=names) == expression

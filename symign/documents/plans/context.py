@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from sympy import Basic
 
-from symign.core.claims import Claim
 from symign.documents.domains import unknowns
+from symign.documents.items import Link
 from symign.notation.reading import distributions
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import ReadError, Tokens, texts
+from symign.notation.reading.meanings import is_word
 from symign.notation.reading.names import head
 from symign.notation.reading.scope import Scope
 
@@ -17,6 +18,7 @@ from symign.notation.reading.scope import Scope
 _MOST_DEFINITIONS = 120
 _MOST_FACTS = 60
 _MOST_TIES = 40
+_MOST_KERNELS = 8
 _FRESH_DISPLAYS = 5
 _STALE_DISPLAYS = 15
 
@@ -36,6 +38,7 @@ class Context:
     `lines` says where each name was defined. The `pinned` names were defined by a hint, the `distant` ones in
     an earlier section or item, and the `opaque` ones by something that could not be read. The `particular`
     ones stand for a number or another name, and of those the `passing` ones only until the paragraph ends.
+    `kernels` are densities, each with a formula that it is proportional to.
     """
 
     def __init__(self, hinted: Scope, pinned: frozenset[str] = frozenset()) -> None:
@@ -49,7 +52,8 @@ class Context:
         # Functions given on part of the line or by cases, which may have other values elsewhere.
         self.partial: set[str] = set()
         self.particular: set[str] = set()
-        self.ties: deque[tuple[Claim, int]] = deque(maxlen=_MOST_TIES)
+        self.ties: deque[tuple[Link, int]] = deque(maxlen=_MOST_TIES)
+        self.kernels: deque[tuple[Tokens, Tokens]] = deque(maxlen=_MOST_KERNELS)
         self._stated: list[Basic] = []
         self._displays = 0
         self._births: dict[str, int] = {}
@@ -90,11 +94,17 @@ class Context:
         self._births.pop(name, None)
         self._births[name] = self._displays
 
-    def next_section(self) -> "Context":
-        """Formulas outlive a section, but particular values, conditions and distributions do not."""
+    def following(self, is_chapter: bool) -> "Context":
+        """Formulas outlive a section, but only functions named by a word outlive a chapter."""
         following = Context(self.hinted, self.pinned)
         for name, definitions in self.scope.definitions.items():
-            if name in self.lines and any(token.text[-1].isalpha() for token in definitions[0].body):
+            latest = definitions[0]
+            is_formula = any(token.text[-1].isalpha() for token in latest.body)
+            if (
+                name in self.lines
+                and is_formula
+                and (not is_chapter or (is_word(latest.name) and latest.parameters))
+            ):
                 following.scope.definitions[name] = definitions
                 following.lines[name] = self.lines[name]
         following.distant = set(following.lines)

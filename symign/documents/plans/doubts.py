@@ -12,7 +12,7 @@ from symign.documents.domains import stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, is_evaluation
 from symign.documents.plans import wording
 from symign.documents.plans.context import key_of, law_key
-from symign.documents.plans.versions import Reader
+from symign.documents.plans.versions import Reader, is_arbitrary
 from symign.documents.statements.chains import Chain
 from symign.notation.reading.cursor import Tokens, texts
 from symign.verification.verdict import Status
@@ -49,7 +49,9 @@ def of_reading(reader: Reader, sides: Sequence[Tokens]) -> Iterator[Doubt]:
             yield Doubt(
                 Status.SKIPPED, r"a distribution is not known; a hint `assume X \sim ...` would give it"
             )
-        elif guesses := [guess for guess in reading.guesses if not is_arbitrary(guess)]:
+        elif (guesses := [one for one in reading.guesses if not is_arbitrary(one)]) and not reader.exhausts(
+            *sides
+        ):
             yield Doubt(
                 Status.UNDECIDED,
                 f"it does not hold as read, but the reading is a guess: {guesses[0]}; "
@@ -114,11 +116,6 @@ def of_symbols(reader: Reader, sides: Sequence[Tokens], claim: Claim) -> Iterato
             yield _unaccounted(name, "may depend on the other symbols")
         if stem(name) in _UNSAFE_LETTERS:
             yield _unaccounted(name, "may not be a number")
-
-
-def is_arbitrary(guess: str) -> bool:
-    """Whether a guess only takes a density or a variable to be any at all."""
-    return "arbitrary" in guess
 
 
 def _is_unbalanced(reader: Reader, sides: Sequence[Tokens]) -> bool:

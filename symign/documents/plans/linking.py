@@ -13,8 +13,9 @@ from symign.documents.items import Doubt, Link, Version, is_evaluation
 from symign.documents.plans import doubts, wording
 from symign.documents.plans.context import Context, law_key
 from symign.documents.plans.doubts import Setting
-from symign.documents.plans.naming import defined_name, is_known_function, new_name
-from symign.documents.plans.versions import EQUALITIES, ORDERS, Reader
+from symign.documents.plans.kernels import PROPORTIONS, against_kernel, subject_of
+from symign.documents.plans.naming import as_understood, defined_name, is_known_function, new_name, restates
+from symign.documents.plans.versions import EQUALITIES, ORDERS, Reader, is_arbitrary
 from symign.documents.statements.chains import Chain
 from symign.notation.reading.cursor import ReadError
 from symign.notation.reading.names import head
@@ -43,7 +44,7 @@ class Linker:
         found = [self._link(place) for place in range(len(self.chain.relations))]
         for link, relation in zip(found, self.chain.relations, strict=True):
             if isinstance(link, Link) and _may_tie(link):
-                self.context.ties.append((link.versions[0].claim, relation.line))
+                self.context.ties.append((replace(link, ties=()), relation.line))
         return found
 
     def _link(self, place: int) -> Link | Verdict:
@@ -57,15 +58,15 @@ class Linker:
             relation in EQUALITIES
             and not (place == 0 and self.name)
             and not self.setting.is_claimed
-            and any(new_name(reader, side, value) for side, value in (sides, sides[::-1]))
+            and (any(new_name(reader, a, b) for a, b in (sides, sides[::-1])) or restates(reader, *sides))
         ):
             return Verdict(Status.DEFINITION, "a definition")
         is_new = place == 0 and self.name and not reader.explicit(sides[0])
         versions = (
-            []
-            if is_new and head(sides[0])
-            else reader.versions(sides[0], relation, sides[1], self._guard, self._variables())
+            [] if is_new and head(sides[0]) else reader.versions(sides[0], relation, sides[1], self._guard)
         )
+        if place == 0 and not self.setting.is_claimed and (link := self._density(versions)) is not None:
+            return link
         if place == 0 and self.name and not (self.setting.is_claimed and versions and self._has_value()):
             return self._definition(versions)
         doubt = next(self._doubts(place, versions), None)
@@ -77,7 +78,7 @@ class Linker:
         if nudged is None:
             doubt = Doubt(Status.UNDECIDED, "it does not hold exactly, but its numbers may be rounded")
         own = unknowns(versions[0].claim)
-        ties = [tie for tie in self.context.ties if unknowns(tie[0]) <= own][-_MOST_TIES:]
+        ties = [tie for tie in self.context.ties if unknowns(tie[0].versions[0].claim) <= own][-_MOST_TIES:]
         return Link(
             tuple(versions),
             doubt,
@@ -85,8 +86,11 @@ class Linker:
             is_step=len(self.chain.relations) > 1
             or (relation in EQUALITIES and wording.says_identity(self.setting.before)),
             is_fresh=self._is_fresh(place),
-            is_generalised=any(reading and reading.guesses for reading in map(reader.reading, sides)),
+            is_generalised=any(
+                one and any(map(is_arbitrary, one.guesses)) for one in map(reader.reading, sides)
+            ),
             has_constant=self._has_constant(place),
+            variables=self._variables(),
             ties=tuple(ties),
             nudged=nudged or (),
         )
@@ -106,11 +110,22 @@ class Linker:
             yield from doubts.of_role(self.chain, place, self.setting, versions[0].claim)
             yield from doubts.of_symbols(self.reader, sides, versions[0].claim)
 
+    def _density(self, versions: list[Version]) -> Link | Verdict | None:
+        """A density that has no formula yet is given a kernel, or a formula that agrees with its kernel."""
+        left, relation = self.chain.sides[0], self.chain.relations[0].text
+        if relation not in PROPORTIONS or not subject_of(left):
+            return None
+        recognised = against_kernel(self.reader, self.chain, self._guard)
+        is_kernel = relation == r"\propto" and not self.reader.concrete(left)
+        if not is_kernel and not (recognised and self.name):
+            return None
+        doubt = Doubt(Status.DEFINITION, "a definition up to a factor" if is_kernel else "a definition")
+        tried = [*recognised, *(one for one in versions if is_kernel or not _is_repetition(one.claim))]
+        return Link(tuple(tried), doubt, variables=self._variables()) if tried else Verdict(*doubt)
+
     def _definition(self, versions: list[Version]) -> Link | Verdict:
         """A name that has a value already is confirmed if the new one agrees, and is redefined if not."""
-        left, right = (self.reader.reading(side, "written") for side in self.chain.sides[:2])
-        is_exact = self.chain.relations[0].text in EQUALITIES
-        claim = Equal(left.expression, right.expression) if left and right and is_exact else None
+        claim = as_understood(self.reader, self.chain)
         if not (versions or head(self.chain.sides[0]) or any(map(self.reader.explicit, self.chain.sides))):
             return Verdict(Status.SKIPPED, self.reader.fault(self.chain.sides[0]))
         is_general = any(is_abstract(one.claim.lhs) and is_abstract(one.claim.rhs) for one in versions)
@@ -181,13 +196,8 @@ class Linker:
         return any(reading and reading.has_constant for reading in readings)
 
     def _variables(self) -> tuple[str, ...]:
-        """What a proportion is in: the θ of p(θ | x)."""
-        named = head(self.chain.sides[0])
-        return (
-            named.parameters[:1]
-            if named and any(t.text in ("|", r"\mid") for t in self.chain.sides[0])
-            else ()
-        )
+        subject = subject_of(self.chain.sides[0])
+        return subject.variables if subject else ()
 
 
 def _is_repetition(claim: Claim) -> bool:
@@ -203,5 +213,4 @@ def _may_tie(link: Link) -> bool:
     if not isinstance(claim, Equal) or not version.is_direct or not unknowns(claim) or claim.lhs.is_Matrix:
         return False
     is_balanced = unknowns(claim.lhs) == unknowns(claim.rhs)
-    is_join = link.doubt is not None and link.doubt.status is Status.DEFINITION
-    return not is_join and not (is_balanced and (link.is_step or is_evaluation(claim)))
+    return not link.is_definition and not (is_balanced and (link.is_step or is_evaluation(claim)))

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from sympy import Piecewise
+from sympy import Function, Piecewise, Symbol
 
+from symign.core.claims import Equal
 from symign.core.spaces import Field, is_abstract
 from symign.documents.domains import unknowns
 from symign.documents.plans import wording
@@ -88,6 +89,28 @@ def new_name(reader: Reader, side: Tokens, value: Tokens, anew: bool = False) ->
             del tokens[marks[0] : marks[0] + (4 if tokens[marks[0] + 1].text == "{" else 2)]
     is_name = base.is_Symbol and power in (1, 2) and head(tokens) == Head(str(base))
     return tuple(tokens) if is_name and base not in unknowns(other.expression) else ()
+
+
+def restates(reader: Reader, side: Tokens, value: Tokens) -> bool:
+    """Whether a name is only set beside the formula that defined it, which checks nothing."""
+    own, other = reader.explicit(side), reader.explicit(value)
+    if not own or not other or own.expression != other.expression:
+        return False
+    named = head(side) or head(new_name(reader, side, value, anew=True))
+    definitions = reader.scope.definitions.get(named.name, ()) if named else ()
+    is_hinted = named is not None and named.name in reader.context.pinned
+    return not is_hinted and any(key_of(value) in key_of(one.body) for one in definitions)
+
+
+def as_understood(reader: Reader, chain: Chain) -> Equal | None:
+    """A definition as a formula to show, unless it holds notation that only the reader can spell."""
+    named, value = head(chain.sides[0]), reader.reading(chain.sides[1], "written")
+    if not named or not value or value.unknown or chain.relations[0].text not in EQUALITIES:
+        return None
+    arguments = [Symbol(name, real=True) for name in named.parameters]
+    name = Function(named.name)(*arguments) if arguments else Symbol(named.name, real=True)
+    is_plain = "^" not in texts(chain.sides[0]) or not arguments
+    return Equal(name, value.expression) if is_plain and not is_abstract(value.expression) else None
 
 
 def is_known_function(reader: Reader, side: Tokens) -> bool:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from symign.documents.items import REFUSALS, Item, Link
+from symign.documents.items import REFUSALS, Doubt, Item, Link
 from symign.documents.plans import wording
 from symign.documents.plans.context import Context
 from symign.documents.plans.doubts import Setting
 from symign.documents.plans.hints import apply_hint
+from symign.documents.plans.kernels import against_kernel, remember_kernel, subject_of
 from symign.documents.plans.linking import Linker
 from symign.documents.plans.naming import carry, defined_name
 from symign.documents.plans.versions import ORDERS, Reader
@@ -86,9 +87,7 @@ class _Planner:
             self._section = boundary.title
         if boundary.kind in ("chapter", "section", "exercise"):
             self._general = self._general if self._in_exercise else self._context
-            is_fresh = boundary.kind == "chapter"
-            general = self._general
-            self._context = Context(general.hinted, general.pinned) if is_fresh else general.next_section()
+            self._context = self._general.following(boundary.kind == "chapter")
             self._in_exercise = boundary.kind == "exercise"
 
     def _obey(self, hint: Hint) -> Iterator[Item]:
@@ -181,11 +180,12 @@ class _Planner:
         if not chain.relations:
             return
         if (verdict := self._stipulation(chain, setting)) is not None:
-            yield -1, verdict
+            yield -1, _recognised(self._context, chain, verdict)
             return
         linker = Linker(self._context, chain, setting)
         yield from enumerate(linker.links())
         carry(linker.reader, chain, linker.name, setting)
+        remember_kernel(linker.reader, chain)
 
     def _anticipate(self, chain: Chain) -> None:
         setting = Setting("where ")
@@ -209,11 +209,22 @@ class _Planner:
             with suppress(ReadError):
                 self._context.assume(_joined(chain.sides, chain.relations))
                 return Verdict(Status.DEFINITION, "a condition")
+            if signs == [r"\in"]:
+                return Verdict(Status.DEFINITION, "a declaration, which is not carried forward")
         return None
 
     def _item(self, math: Math, outcome: Link | Verdict) -> Item:
         item = Item(math.file, math.line, math.label, math.source or written(math.tokens), self._section)
         return replace(item, link=outcome) if isinstance(outcome, Link) else replace(item, settled=outcome)
+
+
+def _recognised(context: Context, chain: Chain, stipulation: Verdict) -> Link | Verdict:
+    """A distribution is a claim too, if the paper has just worked out its kernel."""
+    subject = subject_of(chain.sides[0], is_variable=True) if chain.relations[0].text == r"\sim" else None
+    versions = against_kernel(Reader(context, chain.sides), chain) if subject and context.kernels else []
+    if not subject or not versions:
+        return stipulation
+    return Link(tuple(versions), Doubt(stipulation.status, stipulation.reason), variables=subject.variables)
 
 
 def _states(chain: Chain) -> bool:

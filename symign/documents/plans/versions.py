@@ -1,16 +1,17 @@
 """The ways to read two sides: with and without definitions, in each parametrisation and base of log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 from sympy import Basic, Derivative, Expr, S, Tuple
 from sympy.core.function import AppliedUndef
 
-from symign.core.claims import Claim, Proportional
+from symign.core.claims import Claim, Less, LessEqual
 from symign.core.spaces import Field, Functional, is_abstract
-from symign.documents.domains import Facts, relevant, scalars, unknowns
+from symign.documents.domains import Facts, relevant, unknowns
 from symign.documents.items import Version
 from symign.documents.plans.context import Context
 from symign.notation.reading import distributions
@@ -34,6 +35,7 @@ class Pair(NamedTuple):
     right: Reading
     remarks: tuple[str, ...] = ()
     is_guess: bool = False
+    reservation: str = ""
 
 
 class Reader:
@@ -71,7 +73,7 @@ class Reader:
     def explicit(self, side: Tokens, way: str = "defined") -> Reading | None:
         """The reading, if it leaves nothing unknown but the values of its symbols."""
         found = self.reading(side, way)
-        return found if found and not found.unknown and not _hides_dependence(found.expression) else None
+        return found if found and _is_explicit(found) else None
 
     def fault(self, side: Tokens) -> str:
         """Why a side is not explicit, and the hint that would help."""
@@ -98,28 +100,39 @@ class Reader:
         explicit = [pair for pair in found.values() if not pair.left.unknown]
         return explicit or list(found.values())[:2]
 
-    def versions(
-        self, left: Tokens, relation: str, right: Tokens, guard: Sequence[Basic], over: Sequence[str] = ()
-    ) -> list[Version]:
+    def exhausts(self, *sides: Tokens) -> bool:
+        """Whether every other way to settle the guesses is an explicit version too, so that none is left."""
+        guesses = self._guesses(sides)
+        if len(guesses) > _MOST_GUESSES or any(map(is_arbitrary, guesses)):
+            return False
+        try:
+            others = [parse(side, self._reversing(some)) for some in _subsets(guesses) for side in sides]
+        except ReadError:
+            return False
+        return all(_is_explicit(one) and set(one.guesses) <= set(guesses) for one in others)
+
+    def versions(self, left: Tokens, relation: str, right: Tokens, guard: Sequence[Basic]) -> list[Version]:
         bare = [one and one.expression for one in (self.reading(left, "bare"), self.reading(right, "bare"))]
         found: list[Version] = []
         for pair in self.pairs(left, right):
             try:
-                claim, facts = _claim(pair, relation, (*self.context.facts, *guard), over)
+                claim, facts = _claim(pair, relation, (*self.context.facts, *guard))
             except ReadError:
                 continue
             used = dict.fromkeys((*pair.left.used, *pair.right.used))
-            guesses = (*pair.left.guesses, *pair.right.guesses) if not pair.remarks else ()
-            remarks = (*map(self._origin, used), *dict.fromkeys(guesses), *pair.remarks)
+            guesses = [
+                one for side in pair[:2] for one in (*side.guesses, *side.leanings) if not pair.remarks
+            ]
+            remarks = (*self._origins(used), *dict.fromkeys(guesses), *pair.remarks)
             is_carried = bare != [pair.left.expression, pair.right.expression]
-            is_special = any(_is_identity(one.claim) for one in found) and bool(
-                self.context.particular.intersection(used)
-            )
-            found.append(Version(claim, facts, remarks, is_carried, pair.is_guess, is_special=is_special))
+            reservation = pair.reservation
+            if self.context.particular.intersection(used) and any(_is_general(one.claim) for one in found):
+                reservation = f"it holds only for particular values: {'; '.join(remarks)}"
+            found.append(Version(claim, facts, remarks, is_carried, pair.is_guess, reservation=reservation))
             # A condition in the text may have been meant for another formula.
             if (
                 len(found) == 1
-                and (fewer := _claim(pair, relation, (*self.context.hinted.facts, *guard), over)[1]) != facts
+                and (fewer := _claim(pair, relation, (*self.context.hinted.facts, *guard))[1]) != facts
             ):
                 found.append(Version(claim, fewer, remarks, is_carried, pair.is_guess, is_direct=False))
         return found
@@ -147,19 +160,32 @@ class Reader:
             differences.append(first.expression - second.expression)
         return tuple(with_entries(differences))
 
-    def _origin(self, name: str) -> str:
-        line = self.context.lines.get(name)
-        return f"{name} is as defined " + (f"at line {line}" if line else "by a hint")
+    def _origins(self, names: Iterable[str]) -> Iterator[str]:
+        by_line: dict[int | None, list[str]] = {}
+        for name in names:
+            by_line.setdefault(self.context.lines.get(name), []).append(name)
+        for line, (*others, last) in by_line.items():
+            subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+            yield f"{subject} as defined " + (f"at line {line}" if line else "by a hint")
+
+    def _guesses(self, sides: Sequence[Tokens], kind: str = "guesses") -> list[str]:
+        readings = (self.reading(side) or self.reading(side, "bare") for side in sides)
+        return list(dict.fromkeys(guess for one in readings if one for guess in getattr(one, kind)))
+
+    def _reversing(self, guesses: Iterable[str]) -> Scope:
+        other = self.scope.copy()
+        other.reversed_guesses = frozenset(guesses)
+        return other
 
     def _pairs(self, left: Tokens, right: Tokens) -> Iterator[Pair]:
-        usual = None
+        is_read = False
         for way in ("written", "general", "defined", "bare"):
             first, second = self.reading(left, way), self.reading(right, way)
             if first and second:
-                usual = usual or (first, second)
+                is_read = True
                 yield Pair(first, second)
                 yield from _with_number_pi(first, second)
-        if usual is None:
+        if not is_read:
             return
         sides = left, right
         moving = [side for side in sides if self._may_have_rivals(side)]
@@ -167,11 +193,14 @@ class Reader:
             yield from self._otherwise(
                 sides, moving, rival, "the distributions have their other usual parameters"
             )
-        for guess in list(dict.fromkeys((*usual[0].guesses, *usual[1].guesses)))[:_MOST_GUESSES]:
-            other = self.scope.copy()
-            other.reversed_guesses = frozenset([guess])
-            moving = [side for side, reading in zip(sides, usual, strict=True) if guess in reading.guesses]
-            yield from self._otherwise(sides, moving, other, f"it is not so that {guess}")
+        for kind in ("guesses", "leanings"):
+            guesses = [guess for guess in self._guesses(sides, kind) if not is_arbitrary(guess)]
+            for some in _subsets(guesses[:_MOST_GUESSES]):
+                moving = [side for side in sides if set(some) & set(self._guesses([side], kind))]
+                remark = f"it is not so that {', nor that '.join(some)}"
+                reservation = f"it needs brackets: it fails if {' and '.join(some)}" * (kind == "leanings")
+                for pair in self._otherwise(sides, moving, self._reversing(some), remark):
+                    yield pair._replace(reservation=reservation)
         for base in ("2", "10"):
             rebased = _in_base(left, base), _in_base(right, base)
             if rebased != sides:
@@ -188,7 +217,8 @@ class Reader:
         self, sides: Sequence[Tokens], moving: Sequence[Tokens], scope: Scope, remark: str
     ) -> Iterator[Pair]:
         """The pairs with the `moving` sides read in another scope."""
-        for way in ("defined", "written"):
+        has_definitions = any(one and one.used for one in map(self.reading, sides))
+        for way in ("written", "defined") if has_definitions else ("defined",):
             try:
                 left, right = (
                     parse(side, scope, way == "defined") if side in moving else self.reading(side, way)
@@ -198,8 +228,6 @@ class Reader:
                 continue
             if left and right:
                 yield Pair(left, right, (remark,), is_guess=True)
-                if not left.used and not right.used:
-                    return
 
     def _outcome(self, side: Tokens, way: str) -> Reading | ReadError:
         key = tuple(side), way
@@ -239,18 +267,31 @@ def _with_number_pi(left: Reading, right: Reading) -> Iterator[Pair]:
             yield Pair(first, second, ("pi is the number here",))
 
 
-def _is_identity(claim: Claim) -> bool:
-    return bool(unknowns(claim)) and unknowns(claim.lhs) == unknowns(claim.rhs)
+def is_arbitrary(guess: str) -> bool:
+    """Whether a guess only takes a density or a variable to be any at all."""
+    return "arbitrary" in guess
 
 
-def _claim(pair: Pair, relation: str, facts: Sequence[Basic], over: Sequence[str]) -> tuple[Claim, Facts]:
+def _subsets(guesses: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    return (some for size in range(len(guesses)) for some in combinations(guesses, size + 1))
+
+
+def _is_explicit(reading: Reading) -> bool:
+    return not reading.unknown and not _hides_dependence(reading.expression)
+
+
+def _is_general(claim: Claim) -> bool:
+    """Whether it has the form of an identity or a bound, which one set of values does not bear out."""
+    left, right = unknowns(claim.lhs), unknowns(claim.rhs)
+    return bool(left & right) if isinstance(claim, Less | LessEqual) else bool(left) and left == right
+
+
+def _claim(pair: Pair, relation: str, facts: Sequence[Basic]) -> tuple[Claim, Facts]:
     """An added constant is left out here, since the symbols that it is free of have yet to be found."""
     left, right = (replace(side, has_constant=False) for side in (pair.left, pair.right))
     if relation == r"\approx" and right.expression.is_Integer and not right.printed:
         right = replace(right, printed=str(right.expression))
     claim, known = claim_of(left, "=" if relation in EQUALITIES else relation, right, facts)
-    if isinstance(claim, Proportional):
-        claim = Proportional(claim.lhs, claim.rhs, [one for one in scalars(claim) if one.name in over])
     return claim, relevant(known, claim)
 
 

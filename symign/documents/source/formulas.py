@@ -1,13 +1,11 @@
 """Collecting one formula from expanded source."""
 
-import re
-
 from symign.documents.source.files import Source
 from symign.documents.source.macros import Expander
 from symign.documents.source.parts import Hint, Math
 from symign.documents.source.stream import HINT, BrokenError, Piece, text_of
 from symign.documents.statements.layout import TEXT
-from symign.notation.reading.tokens import Token, tokenize, written
+from symign.notation.reading.tokens import Token, group_at, tokenize, written
 
 _DISPLAYS = """equation align alignat flalign xalignat gather multline eqnarray displaymath dmath dgroup
     IEEEeqnarray empheq"""
@@ -47,7 +45,7 @@ class Formula:
         if (opener.depth and last.start <= opener.end) or not source or (opener.depth and source[0] == "{"):
             source = written(tokens)
         place = (opener.source.name, opener.line)
-        return Math(tokens, self._is_display, *place, label_of(tokens), source, self._problem)
+        return Math(tokens, self._is_display, *place, _label(tokens), source, self._problem)
 
     def _fail(self, problem: str) -> None:
         self._problem = self._problem or problem
@@ -141,13 +139,10 @@ def _tokens(pieces: list[Piece]) -> tuple[Token, ...]:
     return tuple(tokens[:-1] if tokens and tokens[-1].text == " " else tokens)
 
 
-def label_of(tokens: tuple[Token, ...]) -> str:
-    for command in ("\\tag", "\\label"):
-        at = next((at for at, token in enumerate(tokens) if token.text == command), None)
-        if at is not None:
-            found = re.match(r"\s*\*?\s*\{((?:[^{}]|\{[^{}]*\})*)\}", written(tokens[at + 1 : at + 120]))
-            return found[1].strip() if found else ""
-    return ""
+def _label(tokens: tuple[Token, ...]) -> str:
+    commands = [token.text for token in tokens]
+    at = next((commands.index(command) + 1 for command in ("\\tag", "\\label") if command in commands), None)
+    return "" if at is None else written(group_at(tokens, at + (commands[at : at + 1] == ["*"]))[0])[:120]
 
 
 def formula_from(expander: Expander, text: str, file: str, line: int, is_display: bool) -> Math:

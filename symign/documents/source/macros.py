@@ -10,8 +10,10 @@ from symign.documents.source.stream import BrokenError, Piece, RunawayError, Str
 MAX_DEPTH = 100
 MAX_EXPANSION = 50_000
 _FINAL = -1  # The depth of a piece that is not to be expanded.
+# An author who redefines one of these changes how it looks, and not what it means.
 _STRUCTURE = r"""\begin \end \item \chapter \section \subsection \subsubsection \paragraph \label \tag \ref
-    \eqref \input \include \par \left \right \\ \text \def \let \else \fi \newcommand \renewcommand"""
+    \eqref \input \include \par \left \right \\ \text \def \let \else \fi \newcommand \renewcommand
+    \sum \prod \int \lim \frac \sqrt"""
 _PROTECTED = set(_STRUCTURE.split())
 _NOT_CONDITIONS = {"\\iff", "\\ifthenelse", "\\iftoggle", "\\ifbool", "\\ifstrempty", "\\ifstrequal"}
 

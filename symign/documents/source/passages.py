@@ -7,10 +7,10 @@ from symign.documents.source.files import Files
 from symign.documents.source.markdown import MarkdownReader
 from symign.documents.source.parts import Math, Passage, Prose
 from symign.documents.source.tex import TexReader
+from symign.documents.statements.atoms import RELATIONS
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".rmd", ".qmd")
 _SIGNS = {"+", "-", "\\times", "\\cdot"}
-_RELATIONS = {"=", "<", ">", "\\le", "\\leq", "\\ge", "\\geq", "\\approx", "\\propto", "\\sim", "\\equiv"}
 _BLANKS = {" ", "&", "\\\\", "\\quad", "\\qquad", "\\,", "\\;", "\\ ", "\\nonumber", "\\notag"}
 _MOST_JOINED = 20_000
 
@@ -50,5 +50,5 @@ def _goes_on(earlier: Math, later: Math) -> bool:
     texts = [token.text for token in later.tokens if token.text not in _BLANKS]
     if not ending or not texts:
         return False
-    is_term = texts[0] in _SIGNS and (texts[0] != "-" or _RELATIONS.isdisjoint(texts))
+    is_term = texts[0] in _SIGNS and (texts[0] != "-" or RELATIONS.keys().isdisjoint(texts))
     return is_term or (ending[-1] in _SIGNS and ending[-2:-1] not in (["^"], ["_"]))

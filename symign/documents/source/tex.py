@@ -21,6 +21,7 @@ _ENVIRONMENTS = {
     "item": re.compile(r"homeworksection|^part$|^frame$"),
 }
 _PICTURES = {"tikzpicture", "picture", "pspicture", "tikzcd", "circuitikz", "thebibliography", "asy"}
+_SHIPPED_WITH_TEX = ("glyphtounicode", "epsf", "xy", "xypic")
 _UNSPOKEN = "label cite citep citet includegraphics hspace setlength setcounter bibliography pagestyle"
 _SPOKEN = {"\\par": "\n\n", "~": " ", "\\\\": " ", "\\ ": " ", "\\,": " ", "{": "", "}": "", "\\$": "$"}
 
@@ -212,7 +213,7 @@ class TexReader:
         name = self._file_name()
         if piece.text.endswith("import"):
             name = name.rstrip("/") + "/" + self._file_name()
-        if not self._include(piece, name, ".tex"):
+        if not self._include(piece, name, ".tex") and name not in _SHIPPED_WITH_TEX:
             self._report(
                 piece, f"{piece.text}{{{name}}}", f"the file {name} is missing, so it was not checked"
             )

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symign.documents.statements.layout import TEXT, group_at, without_layout
-from symign.notation.reading.tokens import Token, written
+from symign.documents.statements.layout import TEXT, without_layout
+from symign.notation.reading.tokens import Token, group_at, written
 
 
 class Atom(NamedTuple):
@@ -32,7 +32,7 @@ _SPELLINGS = {
     "\\in": r"\in",
     "\\to": r"\to \rightarrow \longrightarrow \xrightarrow",
 }
-_RELATIONS = {spelling: relation for relation, all_ in _SPELLINGS.items() for spelling in all_.split()}
+RELATIONS = {spelling: relation for relation, all_ in _SPELLINGS.items() for spelling in all_.split()}
 _KINDS = {
     "arrow": r"\Rightarrow \Longrightarrow \implies \Leftrightarrow \Longleftrightarrow \iff \Leftarrow "
     r"\Longleftarrow \impliedby \therefore \because \forall \leftrightarrow \longleftrightarrow \leadsto",
@@ -91,11 +91,11 @@ def _relation(tokens: Sequence[Token], at: int, levels: int = 4) -> tuple[str, i
         inside = [token for token in inside if _KIND.get(token.text) != "space"]
         relation, stop = _relation(inside, 0, levels - 1) if inside and levels else ("", 0)
         return (_noted(relation, note), end) if relation and stop == len(inside) else ("", at)
-    if text not in _RELATIONS and text not in (":", "\\not", "\\colon"):
+    if text not in RELATIONS and text not in (":", "\\not", "\\colon"):
         return "", at
     ahead = [place for place in range(at, min(at + 5, len(tokens))) if tokens[place].text != " "]
     for length in (3, 2, 1):
-        if relation := _RELATIONS.get("".join(tokens[place].text for place in ahead[:length]), ""):
+        if relation := RELATIONS.get("".join(tokens[place].text for place in ahead[:length]), ""):
             end = ahead[:length][-1] + 1
             if text == "\\xrightarrow":
                 if end < len(tokens) and tokens[end].text == "[":

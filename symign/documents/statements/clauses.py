@@ -67,9 +67,18 @@ def clauses(row: list[Atom]) -> list[Clause]:
             found.append(Clause(cut="comma", atoms=[atom]))
         elif atom.kind in ("gap", "&"):
             goes_on = after and after.kind in ("relation", "sign") and not (after.text == "-" and relates[at])
+            is_heading = last is not None and last.kind == "text"
             is_column = atom.kind == "&" and column > 1 and clause.relations
             if not is_open and (is_column or (atom.kind == "gap" and not goes_on)):
                 found.append(Clause(cut="gap"))
+            elif (
+                atom.kind == "&"
+                and not is_open
+                and after
+                and after.kind == "term"
+                and (column > 1 or is_heading)
+            ):
+                found.append(Clause(cut="cell"))
         else:
             clause.atoms.append(atom)
             if atom.kind == "relation":
@@ -167,6 +176,6 @@ def _joined(found: list[Clause]) -> list[Clause]:
 
 
 def _belongs(before: Clause, clause: Clause) -> bool:
-    if not clause.relations:
-        return True
+    if clause.cut == "cell" or not clause.relations:
+        return clause.cut != "cell"
     return not before.relations and before.lead != "remark" and (clause.cut == "comma" or not before.lead)

@@ -3,30 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from symign.notation.reading.tokens import Token, written
+from symign.notation.reading.cleaning import ATOM_CLASSES
+from symign.notation.reading.tokens import Token, group_at, written
 
 TEXT = {"\\text", "\\mbox", "\\hbox", "\\textrm", "\\textit", "\\textbf", "\\textnormal", "\\textup"}
 _SILENT = r"""\nonumber \notag \displaystyle \textstyle \qedhere \qed \blacksquare \square \Box \checkmark
     \hline \numberthis \IEEEnonumber \IEEEyesnumber"""
 _DROPPED = set(_SILENT.split())
+_ASIDES = ("\\footnote", "\\cite", "\\citep")
 _ROWS = {"split", "aligned", "alignedat", "gathered", "multlined", "array", "subequations"}
 _POINTS = {"pt": 1.0, "em": 10.0, "ex": 4.3, "mm": 2.8, "cm": 28.0, "in": 72.0, "mu": 0.55, "px": 0.75}
 _LENGTH = re.compile(rf"\s*(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*({'|'.join(_POINTS)})\s*")
 _SPACES = {"\\ ", "\\;", "~", "\\:", "\\enspace"}
-
-
-def group_at(tokens: Sequence[Token], at: int) -> tuple[Sequence[Token], int]:
-    """The argument that starts here, without its braces, and where it ends."""
-    while at < len(tokens) and tokens[at].text == " ":
-        at += 1
-    if at >= len(tokens) or tokens[at].text != "{":
-        return tokens[at : at + 1], min(at + 1, len(tokens))
-    depth = 0
-    for end in range(at, len(tokens)):
-        depth += (tokens[end].text == "{") - (tokens[end].text == "}")
-        if depth == 0:
-            return tokens[at + 1 : end], end + 1
-    return tokens[at + 1 :], len(tokens)
 
 
 def without_layout(formula: Sequence[Token]) -> list[Token]:
@@ -50,11 +38,14 @@ def _without_commands(tokens: Sequence[Token]) -> list[Token]:
             length = _LENGTH.fullmatch(written(inside))
             is_narrow = length and float(length[1]) * _POINTS[length[2]] < 8
             kept.append(token._replace(text="\\;" if is_narrow else "\\quad"))
-        elif text in ("\\intertext", "\\shortintertext", "\\footnote"):
+        elif text in ("\\intertext", "\\shortintertext", *_ASIDES):
             at = group_at(tokens, at)[1]
-            kept += [] if text == "\\footnote" else [token._replace(text="\\\\")]
-        elif text == "\\mathop" and [token.text for token in tokens[at : at + 2]] == ["{", "}"]:
+            kept += [] if text in _ASIDES else [token._replace(text="\\\\")]
+        elif text in ATOM_CLASSES and written(tokens[at : at + 2]) == "{}":
             at += 2
+        elif text in ATOM_CLASSES and written(tokens[at : at + 3]) in ("{;}", "{,}"):
+            kept.append(tokens[at + 1])
+            at += 3
         elif text in TEXT:
             inside, at = group_at(tokens, at)
             kept += _text_and_math(token, inside)

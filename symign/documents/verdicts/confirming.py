@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from sympy import Basic, exp
+from sympy import Basic, Eq
 
-from symign.core.claims import Claim, Less, LessEqual, Proportional
+from symign.core.claims import Claim, Less, LessEqual
+from symign.core.spaces import Density, SpaceIntegral
 from symign.documents.domains import (
     Domain,
     Facts,
@@ -16,7 +17,6 @@ from symign.documents.domains import (
     narrowings,
     needed,
     relevant,
-    scalars,
     unknowns,
 )
 from symign.documents.items import Version
@@ -72,7 +72,7 @@ class Attempt:
 
     def shown(self, verdict: Verdict, domain: Domain) -> Verdict:
         """The verdict in the paper's own symbols, with every condition that it rests on."""
-        assumed = read_assumptions(domain.conditions)
+        assumed = read_assumptions([fact for fact in domain.conditions if not _is_margin(fact)])
         tacit = tacit_conditions(self.claim) if verdict else []
         inner = read_assumptions(domain.facts)
         implied = [
@@ -114,28 +114,9 @@ class Attempt:
         return Screen(self.claim, facts, signed=True, hasty=True).holds
 
 
-def up_to_constant(version: Version, is_added: bool) -> Version | None:
-    """The version with its constant factor or term made precise: the symbols that it does not depend on."""
-    claim = version.claim
-    left, right = claim.args[:2]
-    if getattr(left, "is_Matrix", False) or getattr(right, "is_Matrix", False):
-        return None
-    sides = (exp(left), exp(right)) if is_added else (left, right)
-    shared = [symbol for symbol in scalars(right) if symbol in unknowns(left)]
-    named = [symbol for symbol in getattr(claim, "over", ()) if symbol in shared]
-
-    def is_free_of(symbols: list[Basic]) -> bool:
-        screen = Attempt(replace(version, claim=Proportional(*sides, symbols)), 10).screen
-        return bool(screen.agreed) and not screen.differed
-
-    over = named or [symbol for symbol in shared[:_MOST_SYMBOLS_TO_FREE] if is_free_of([symbol])]
-    if not over:
-        return None
-    remark = f"up to a {'term' if is_added else 'factor'} that does not depend on {', '.join(map(str, over))}"
-    precise = Proportional(*sides, over)
-    return replace(
-        version, claim=precise, remarks=(*version.remarks, remark), is_guess=version.is_guess or not named
-    )
+def _is_margin(fact: Basic) -> bool:
+    """That p(x, y) integrates to p(x) is what the notation means, and no condition."""
+    return isinstance(fact, Eq) and isinstance(fact.lhs, SpaceIntegral) and isinstance(fact.rhs, Density)
 
 
 def _is_balanced(claim: Claim) -> bool:

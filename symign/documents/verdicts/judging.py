@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from symign.core.claims import Proportional
-from symign.documents.items import REFUSALS, Doubt, Item, Link
-from symign.documents.verdicts.confirming import Attempt, up_to_constant
-from symign.documents.verdicts.refuting import refute
+from symign.documents.items import REFUSALS, Doubt, Item, Link, Version
+from symign.documents.verdicts.confirming import Attempt
+from symign.documents.verdicts.proportions import refute_proportion, up_to_constant
+from symign.documents.verdicts.refuting import NO_IDENTITY, is_no_identity, refute
 from symign.runtime.deadline import seconds_left, within
 from symign.runtime.errors import SymignError
 from symign.verification.findings import Finding
@@ -36,31 +37,39 @@ def _judged(link: Link, digits: int) -> tuple[Verdict, bool]:
                 return replace(verdict, conditions=(*verdict.conditions, *version.remarks)), version.is_guess
             obstacle = f"the matrices were not shown to be equal: {verdict.reason}"
             continue
-        if link.has_constant or isinstance(claim, Proportional):
-            obstacle = "the sides were not shown to agree up to a constant"
-            precise = up_to_constant(version, link.has_constant)
-            if precise is None:
-                continue
-            version = precise
-        attempt = Attempt(version, digits)
+        precise = up_to_constant(link, version) if _is_proportion(link, version) else version
+        if precise is None:
+            continue
+        attempt = Attempt(precise, digits)
         try:
-            if found := with_share(0.85, attempt.confirmation):
-                if not version.is_special:
-                    return replace(found[0], claim=claim), found[1]
-                obstacle = f"it holds only for particular values: {'; '.join(version.remarks)}"
+            found = with_share(0.85, attempt.confirmation)
         except SymignError as error:
             obstacle = f"it could not be evaluated: {error}"
         else:
-            if attempt.screen.holds and attempt.obstacle and not version.is_special:
-                unsettled = Doubt(
-                    Status.UNDECIDED,
-                    f"it holds at ordinary points, but no more was shown: {attempt.obstacle}",
-                )
+            if found and not version.reservation:
+                return replace(found[0], claim=claim), found[1]
+            if found:
+                obstacle = version.reservation
+            elif attempt.screen.holds and attempt.obstacle and not version.reservation:
+                unsettled = f"it holds at ordinary points, but no more was shown: {attempt.obstacle}"
+            elif precise is not version:
+                obstacle = "the sides were not shown to agree up to a constant"
         attempts += [attempt] * version.is_direct
-    outcome = (
-        unsettled or link.doubt or (Doubt(Status.UNDECIDED, obstacle) if obstacle else refute(link, attempts))
-    )
+    direct = [version for version in link.versions if version.is_direct]
+    doubt = Doubt(Status.UNDECIDED, unsettled) if unsettled and not link.is_definition else link.doubt
+    outcome: Verdict | Doubt
+    if doubt or obstacle:
+        outcome = doubt or Doubt(Status.UNDECIDED, obstacle)
+        if outcome.status is Status.UNDECIDED and is_no_identity(link, [one.claim for one in direct]):
+            outcome = NO_IDENTITY
+    elif _is_proportion(link, direct[0]):
+        outcome = refute_proportion(link, direct, digits)
+    else:
+        outcome = refute(link, attempts)
     if isinstance(outcome, Verdict):
         return outcome, False
-    direct = [version.claim for version in link.versions if version.is_direct]
-    return Verdict(*outcome, direct[0] if direct else None), False
+    return Verdict(*outcome, direct[0].claim if direct else None), False
+
+
+def _is_proportion(link: Link, version: Version) -> bool:
+    return link.has_constant or isinstance(version.claim, Proportional)

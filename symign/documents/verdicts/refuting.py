@@ -7,7 +7,7 @@ from dataclasses import replace
 from sympy import Add, Basic, Derivative, Expr, Function, Indexed, Rational
 
 from symign.algebra.rational import normal
-from symign.core.claims import Approx, Claim, Equal, Less, LessEqual
+from symign.core.claims import Approx, Claim, Equal, Less, LessEqual, Proportional
 from symign.core.expressions import exact
 from symign.documents.domains import ordered, stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, Link, Version, is_evaluation
@@ -26,6 +26,7 @@ from symign.verification.verdict import Status, Verdict
 _NEAR_MISSES = ("the sides have opposite signs", "the sign of the term", "off by a")
 # A whole number or a fraction this close to the value may be a rounded one.
 _CLOSE = 0.01
+NO_IDENTITY = Doubt(Status.SKIPPED, f"taken as a condition or an equation to solve; {CLAIM_HINT}")
 _CONSTANTS = frozenset("cCkKAZ")
 
 
@@ -33,11 +34,13 @@ def refute(link: Link, attempts: Sequence[Attempt]) -> Verdict | Doubt:
     """`attempts` are the direct versions, none of which was confirmed."""
     for attempt in attempts:
         if not attempt.screen.fails:
-            if not link.is_claimed and all(_is_no_identity(link, other.claim) for other in attempts):
-                return Doubt(Status.SKIPPED, f"taken as a condition or an equation to solve; {CLAIM_HINT}")
+            if is_no_identity(link, [other.claim for other in attempts]):
+                return NO_IDENTITY
             return Doubt(Status.UNDECIDED, attempt.obstacle or _obstacle(attempt.screen))
     doubts = []
-    for attempt in sorted(attempts, key=lambda one: link.is_claimed and len(_one_sided(one.claim))):
+    # The other readings have had their chance to excuse the link, and are not what is refuted.
+    usual = [one for one in attempts if not one.version.is_guess] or attempts
+    for attempt in sorted(usual, key=lambda one: link.is_claimed and len(_one_sided(one.claim))):
         if doubt := next(_innocent_readings(link, attempt), None):
             doubts.append(doubt)
             continue
@@ -51,9 +54,15 @@ def _one_sided(claim: Claim) -> set[Basic]:
     return unknowns(claim.lhs) ^ unknowns(claim.rhs)
 
 
-def _is_no_identity(link: Link, claim: Claim) -> bool:
-    is_bound = isinstance(claim, Less | LessEqual) and not link.is_step
-    return not is_evaluation(claim) and (is_bound or bool(_one_sided(claim)))
+def is_no_identity(link: Link, claims: Sequence[Claim]) -> bool:
+    """Whether each reading is a lone bound, or has a symbol on one side only."""
+
+    def is_condition(claim: Claim) -> bool:
+        is_bound = isinstance(claim, Less | LessEqual) and not link.is_step
+        is_loose = link.has_constant or isinstance(claim, Proportional)
+        return not is_evaluation(claim) and (is_bound or (bool(_one_sided(claim)) and not is_loose))
+
+    return bool(claims) and not link.is_claimed and all(map(is_condition, claims))
 
 
 def _obstacle(screen: Screen) -> str:
@@ -76,7 +85,7 @@ def _innocent_readings(link: Link, attempt: Attempt) -> Iterator[Doubt]:
         if isinstance(claim, Less | LessEqual):
             yield _undecided("it compares numbers, and may be meant as a test")
     elif not left or not right:
-        yield Doubt(Status.SKIPPED, f"taken as a condition or an equation to solve; {CLAIM_HINT}")
+        yield NO_IDENTITY
     elif left != right and not (right < left and _loses_symbols(link, attempt)):
         names = ", ".join(map(str, ordered(_one_sided(claim)))) or "some of the values"
         yield Doubt(
@@ -104,7 +113,7 @@ def _excuses(link: Link, attempts: Sequence[Attempt], attempt: Attempt, verdict:
                     Status.UNDECIDED, "it holds only in part: a hint `assume` would say where it is meant"
                 )
     for tie, line in link.ties:
-        if Attempt(Version(tie), attempt.digits).screen.fails:
+        if _is_constraint(tie, attempt.digits):
             yield _undecided(f"it may use an earlier equation: the one at line {line}")
     if not screen.differed[0] or not any(screen.influences()):
         return
@@ -123,6 +132,14 @@ def _excuses(link: Link, attempts: Sequence[Attempt], attempt: Attempt, verdict:
         yield _undecided("it fails for arbitrary data, but the data may meet a condition")
     if attempt.version.is_carried and not link.is_fresh and len(unknowns(claim)) < 2:
         yield _undecided("it fails with definitions carried from earlier formulas, which may no longer apply")
+
+
+def _is_constraint(tie: Link, digits: int) -> bool:
+    """Whether an earlier equation is neither an identity nor an error."""
+    if not Attempt(Version(tie.versions[0].claim), digits).screen.fails:
+        return False
+    attempts = [Attempt(version, digits) for version in tie.versions if version.is_direct]
+    return bool(tie.doubt or tie.has_constant) or isinstance(refute(tie, attempts), Doubt)
 
 
 def _loses_symbols(link: Link, attempt: Attempt) -> bool:

@@ -165,7 +165,11 @@ def _is_function(parser: Grammar, name: Name, inside: Tokens, is_apart: bool, st
 def _undefined(parser: Grammar, name: Name, parts: list[Tokens], signs: list[str], order: Any) -> Any:
     if any(split(part, RELATIONS)[1] for part in parts):
         raise ReadError(f"stopped at `{name.text}({shown(parts[0])}`: {name.text} of an event is not defined")
-    arguments = [parser.scalar(part) for part in parts]
+    # An unknown function may as well be one of a vector.
+    arguments = [
+        Symbol(one.text, real=True) if (one := whole_name(part)) and one.is_vector else parser.scalar(part)
+        for part in parts
+    ]
     if any(word.lstrip("\\") in parser.bound for word in texts(name.index)):
         arguments = [*indices_of(parser, name.index), *arguments]
     label = name.text + (f"^({order})" if order != name.primes else "")

@@ -161,7 +161,10 @@ def read_indicator(parser: Grammar) -> Any:
         if split(inside, RELATIONS)[1]:
             return _indicator(read_condition(parser, inside))
         if is_subscript and parser.peek() == "(" and interval(parser, inside):
-            facts = membership(parser, parser.scalar(bracketed(parser)), inside)
-            return building.product([_indicator(fact) for fact in facts])
+            point, *others = split(bracketed(parser), {","})[0]
+            if not others:
+                return building.product(
+                    list(map(_indicator, membership(parser, parser.scalar(point), inside)))
+                )
     parser.position = start
     return None

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from symign.notation.reading.tokens import Token
-from symign.notation.text import LETTERS
+from symign.notation.reading.tokens import Token, group_at
 
 
 class Spaced(Token):
@@ -21,34 +20,27 @@ def _table(rows: dict[str, str]) -> dict[str, str]:
     return {spelling: usual for usual, spellings in rows.items() for spelling in spellings.split()}
 
 
-_SYNONYMS = LETTERS | _table(
+_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+_SYNONYMS = _table(
     {
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac \flatfrac",
         r"\binom": r"\dbinom \tbinom",
-        r"\cdot": r"\cdotp \centerdot · ⋅",
-        r"\times": "×",
-        r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots …",
-        r"\le": r"\leq \leqslant \leqq ≤",
-        r"\ge": r"\geq \geqslant \geqq ≥",
-        r"\ne": r"\neq ≠",
-        r"\to": r"\rightarrow \longrightarrow →",
-        r"\approx": r"\simeq \approxeq \thickapprox ≈",
-        r"\propto": r"\varpropto ∝",
-        r"\top": r"\intercal ⊤",
+        r"\cdot": r"\cdotp \centerdot",
+        r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots",
+        r"\le": r"\leq \leqslant \leqq",
+        r"\ge": r"\geq \geqslant \geqq",
+        r"\ne": r"\neq",
+        r"\to": r"\rightarrow \longrightarrow",
+        r"\approx": r"\simeq \approxeq \thickapprox",
+        r"\propto": r"\varpropto",
+        r"\top": r"\intercal",
         r"\|": r"\Vert \lVert \rVert",
         r"\{": r"\lbrace",
         r"\}": r"\rbrace",
         r"\\": r"\cr",
-        r"\infty": "∞",
-        r"\in": "∈",
-        r"\int": r"\intop ∫",
-        r"\sum": "∑",
-        r"\prod": "∏",
-        r"\partial": "∂",
+        r"\int": r"\intop",
         r"\mathrm{d}": r"\dd \dif \diff \ud \rmd \d \differential",
-        r"\mathbb{R}": r"\R \Reals \reals ℝ",
-        r"\mathbb{N}": "ℕ",
-        r"\mathbb{Z}": "ℤ",
+        r"\mathbb{R}": r"\R \Reals \reals",
         r"\bar": r"\overline",
         r"\hat": r"\widehat",
         r"\tilde": r"\widetilde",
@@ -63,24 +55,27 @@ _SYNONYMS = LETTERS | _table(
         ")": r"\rparen",
         "<": r"\lt",
         ">": r"\gt",
-        "-": "− –",
         "*": r"\ast",
-        "'": "′",
+        r"\underbrace": r"\underbracket",
+        r"\overbrace": r"\overbracket",
+        r"\operatorname": r"\operatornamewithlimits",
+        **{rf"\{name}": rf"\var{name}" for name in _CAPITALS.split()},
         "/": r"\div \slash",
     }
 )
 _SPACES = _commands(r"\, \; \: \> ~ \quad \qquad \thinspace \enspace \medspace \thickspace") | {"\\ "}
-_SILENT = _commands(
+ATOM_CLASSES = _commands(r"\mathop \mathord \mathinner \mathopen \mathclose \mathpunct \mathrel \mathbin")
+_SILENT = ATOM_CLASSES | _commands(
     r"\! \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag "
-    r"\negthinspace \allowbreak \mathstrut \strut \relax \mathop \mathord \mathinner \boxed "
-    r"\ensuremath \/ "
+    r"\negthinspace \allowbreak \mathstrut \strut \relax \boxed \ensuremath \/ \nonscript"
 )
 _SILENT_WITH_ARGUMENT = _commands(
     r"\label \tag \phantom \vphantom \hphantom \hspace \vspace \color \textcolor "
 )
 _UPRIGHT = _commands(
-    r"\mathrm \operatorname \text \textrm \mathsf \textnormal \textup \mbox \textsf \mathtt "
+    r"\mathrm \operatorname \text \textrm \mathsf \textnormal \textup \mbox \textsf \mathtt \textsc"
 )
+_PUNCTUATION = (",", ";", ":", "|", r"\vert", r"\mid", r"\|", r"\Vert")
 _ITALIC = {r"\mathit", r"\textit"}
 _SWITCHES = {r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\sf": r"\mathrm"}
 _FONTS = {r"\mathcal", r"\mathbb", r"\mathfrak", r"\mathbf"}
@@ -101,6 +96,8 @@ _PAIRS: dict[tuple[str, ...], str] = {
     ("<", "="): r"\le",
     (">", "="): r"\ge",
     (r"\not", "="): r"\ne",
+    (r"\mathbb{V}", r"\mathrm{ar}"): r"\mathrm{Var}",
+    (r"\mathbb{C}", r"\mathrm{ov}"): r"\mathrm{Cov}",
     (".", "."): "..",
     ("..", "."): r"\dots",
 }
@@ -129,6 +126,8 @@ def _tidy_end(cleaned: list[Token]) -> bool:
     end = tuple(token.text for token in cleaned[-4:])
     if end[-2:] in _PAIRS:
         cleaned[-2:] = [cleaned[-2]._replace(text=_PAIRS[end[-2:]])]
+    elif end[-3:] == ("_", "{", "}") and len(end) == 4:
+        del cleaned[-3:]
     elif end[-2:] == ("{", "}") and end[-3:-2] not in (("}",), (r"\frac",), ("^",), ("_",)):
         del cleaned[-2:]
     elif end[-3:] == ("{", r"\mathrm{d}", "}") and end[-4:-3] not in (("}",), (r"\frac",)):
@@ -142,8 +141,10 @@ def _tidy_end(cleaned: list[Token]) -> bool:
 def _next(tokens: Sequence[Token], position: int) -> tuple[str, int]:
     text = _text(tokens, position)
     after = position + 1
-    if text == r"\mathop" and _argument(tokens, after)[0].strip() == "":
-        return "", _argument(tokens, after)[1]
+    if text in ATOM_CLASSES:
+        word, end = _argument(tokens, after)
+        if word.strip() in ("", *_PUNCTUATION):
+            return _SYNONYMS.get(word.strip(), word.strip()), end
     starts_word = text.isalpha() and not (position and tokens[position - 1].text.isalpha())
     if starts_word and (
         bare := _BARE_WORD.match("".join(one.text[0] for one in tokens[position : position + 8]))
@@ -176,7 +177,9 @@ def _next(tokens: Sequence[Token], position: int) -> tuple[str, int]:
             return word, end
         if re.fullmatch(r"[A-Za-z][A-Za-z0-9 .,-]*", word) or (text in _FONTS and word.isdigit()):
             return (text if text in _FONTS else r"\mathrm") + f"{{{word}}}", end
-        if text in (r"\mathrm", r"\mathit", r"\operatorname"):
+        # The letters of a name such as `Student_3` must not pass for a product.
+        is_name = re.match("[A-Za-z]{3}", word) and not _BARE_WORD.match(word)
+        if text in (r"\mathrm", r"\mathit", r"\operatorname") and not is_name:
             return "", after
     return text, after
 
@@ -193,12 +196,9 @@ def _skip(tokens: Sequence[Token], position: int) -> int:
 
 
 def _argument(tokens: Sequence[Token], position: int) -> tuple[str, int]:
-    position = _skip(tokens, position)
-    if _text(tokens, position) != "{":
-        return _text(tokens, position), position + 1
-    depth = 0
-    for end in range(position, len(tokens)):
-        depth += (tokens[end].text == "{") - (tokens[end].text == "}")
-        if not depth:
-            return "".join(token.text for token in tokens[position + 1 : end]), end + 1
-    return "{", position
+    """The argument as text, and where it ends. A brace that is never closed stays for the parser to find."""
+    inside, end = group_at(tokens, position)
+    braces = [token.text for token in tokens[position:end]]
+    if braces.count("{") > braces.count("}"):
+        return "{", _skip(tokens, position)
+    return "".join(token.text for token in inside), end

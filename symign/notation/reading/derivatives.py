@@ -7,7 +7,7 @@ from sympy import Derivative, Function, Indexed, S, Symbol
 from symign.notation.reading import building
 from symign.notation.reading.cursor import Cursor, Tokens, outermost, shown, texts
 from symign.notation.reading.functions import BRACKETS
-from symign.notation.reading.grammar import Grammar
+from symign.notation.reading.grammar import RELATIONS, Grammar
 from symign.notation.reading.names import read_name, whole_name
 
 _MARKS = ("d", r"\mathrm{d}", r"\partial")
@@ -63,6 +63,25 @@ def read_command(parser: Grammar) -> Any:
         arguments.append(parser.argument())
     operand = arguments.pop(0) if len(arguments) > 1 else ()
     return _derivative(parser, operand, [(variable, order) for variable in arguments])
+
+
+def read_slashed(parser: Grammar) -> Any:
+    """∂f/∂x and ∂²f/∂x², or None."""
+    start, bars = parser.position, (r"\partial", "+", "-", "|", *RELATIONS)
+    ends = (place for place, text in outermost(parser.tokens, start + 1) if text in ("/", *bars))
+    slash = next(ends, None)
+    if (
+        slash is None
+        or texts(parser.tokens[slash : slash + 2]) != ("/", r"\partial")
+        or parser.peek(1) == "_"
+    ):
+        return None
+    parser.position = slash + 1
+    while parser.accept(r"\partial"):
+        if read_name(parser) is None:
+            raise parser.error("a derivative needs its variable")
+        parser.scripts()
+    return read_quotient(parser, parser.tokens[start:slash], parser.tokens[slash + 1 : parser.position])
 
 
 def read_subscripted(parser: Grammar) -> Any:

@@ -25,8 +25,9 @@ def _exp(x: Any) -> Any:
     return building.power(sp.E, x)
 
 
-def _beta(a: Any, b: Any) -> Any:
-    return sp.beta(a, b)
+def _incomplete(function: Any) -> Callable[..., Any]:
+    """B_x(a, b) runs from 0, and B_(w, x)(a, b) from w."""
+    return lambda *values: function(*values[-2:], *(0, *values[:-2])[-2:])
 
 
 def _upper_gamma(a: Any, x: Any = None) -> Any:
@@ -59,6 +60,9 @@ FUNCTIONS: dict[str, Known] = {
     "Ai": Known(sp.airyai),
     "Bi": Known(sp.airybi),
     "Heaviside": Known(sp.Heaviside, (1, 2)),
+    "DiracDelta": Known(sp.DiracDelta, (1, 2), _ORDER),
+    "EllipticK": Known(sp.elliptic_k),
+    "EllipticE": Known(sp.elliptic_e),
     "atan2": Known(sp.atan2, (2,)),
     "logit": Known(lambda p: sp.log(p / (1 - p))),
     **dict.fromkeys(("sigmoid", "expit", "logistic"), Known(lambda x: 1 / (1 + _exp(-x)))),
@@ -78,8 +82,12 @@ LETTERS: dict[tuple[str, bool], tuple[str, Known]] = {
     ("Gamma", False): ("the gamma function", Known(_upper_gamma, (1, 2), _BIG)),
     (r"\boldsymbol{Gamma}", False): ("the gamma function", Known(sp.gamma, (1,), _BIG)),
     ("gamma", False): ("the lower incomplete gamma function", Known(sp.lowergamma, (2,), _ORDER)),
-    ("B", False): ("the beta function", Known(_beta, (2,), _BIG)),
-    ("Beta", False): ("the beta function", Known(_beta, (2,), _BIG)),
+    **dict.fromkeys(
+        [("B", False), ("Beta", False), (r"\mathcal{B}", False)],
+        ("the beta function", Known(sp.beta, (2,), _BIG)),
+    ),
+    ("B", True): ("the incomplete beta function", Known(_incomplete(sp.betainc), (3, 4), _ORDER)),
+    ("E", True): ("an exponential integral", Known(sp.expint, (2,), _ORDER)),
     ("psi", False): ("the digamma function", Known(sp.digamma, (1,), _BIG)),
     ("Psi", False): ("the digamma function", Known(sp.digamma, (1,), _BIG)),
     ("psi", True): ("a polygamma function", Known(sp.polygamma, (2,), _ORDER)),
@@ -95,9 +103,16 @@ LETTERS: dict[tuple[str, bool], tuple[str, Known]] = {
     ("Y", True): ("a Bessel function", Known(sp.bessely, (2,), _ORDER)),
     ("Li", True): ("a polylogarithm", Known(lambda s, z: sp.polylog(s, z, evaluate=False), (2,))),
 }
+_REGULARISED = (
+    "the regularised incomplete beta function",
+    Known(_incomplete(sp.betainc_regularized), (3, 4), _ORDER),
+)
 # As often as not these mean something else, such as the Fisher information.
 _DOUBTFUL = {
     ("W", False),
+    (r"\mathcal{B}", False),
+    ("B", True),
+    ("E", True),
     ("I", True),
     ("J", True),
     ("Y", True),
@@ -184,14 +199,19 @@ def _bare_argument(parser: Grammar, name: str, start: int) -> Any:
     if sum(bool(function_name(text)) for text in run) >= _LONGEST_RUN:
         raise parser.error(f"more than {_LONGEST_RUN} functions in a row have no brackets")
     factors = [sp.S.NegativeOne] * bool(parser.accept("-")) + [parser.factor()]
-    while parser.at_factor() or parser.peek() == "/":
+    while parser.at_factor() or parser.peek() in ("/", *TIMES):
         following = parser.peek()
-        if function_name(following) or following in OPERATORS or following == r"\mathrm{d}":
+        beyond = parser.peek(following in ("/", *TIMES))
+        if function_name(beyond) or beyond in OPERATORS or beyond == r"\mathrm{d}":
             break
-        if following == "/" and function_name(parser.peek(1)):
-            break
+        if following in TIMES:
+            if first == "{" or parser.lean(f"a product sign is read as ending the argument of {name}"):
+                break
+            parser.take()
+            factors.append(parser.factor())
+            continue
         is_close = not parser.is_spaced() and first not in ("{", r"\frac", "|", r"\lvert")
-        is_close &= following not in (*BRACKETS, *TIMES, r"\frac") and not function_name(first)
+        is_close &= following not in (*BRACKETS, r"\frac") and not function_name(first)
         is_close &= parser.peek(-1) != ")"
         is_usual = following == r"\pi" or (name in _ANGLES and following != "/") or parser.peek(-1) == r"\pi"
         place = "in" if is_close else "outside"
@@ -218,15 +238,17 @@ def read_hypergeometric(parser: Grammar) -> Any:
 def customary(parser: Grammar, name: Name, parts: list[Tokens], order: Any) -> Any:
     """The value of a call such as Γ(x), ψ'(x) or K_ν(x), or None. `order` counts the derivatives."""
     key = name.stem, bool(name.index)
-    if key not in LETTERS or name.marks or len(parts) + key[1] not in LETTERS[key][1].counts:
+    is_pair = texts(name.index)[:1] == ("(",) and texts(name.index)[-1] == ")"
+    indices = split(name.index[1:-1], {","})[0] if is_pair else [name.index] * key[1]
+    meaning, known = _REGULARISED if key == ("I", True) and len(parts) == 2 else LETTERS.get(key, ("", None))
+    if known is None or name.marks or len(parts) + len(indices) not in known.counts:
         return None
-    meaning, known = LETTERS[key]
     reading = f"{name.stem}{f'_{{{shown(name.index)}}}' * key[1]} is read as {meaning}"
     if key in _DOUBTFUL and not parser.guess(reading):
         return None
     if name.stem != "Gamma":
         parser.record.conventions[reading] = None
-    *others, last = (parser.scalar(part) for part in [name.index] * key[1] + parts)
+    *others, last = (parser.scalar(part) for part in indices + parts)
     if known.build is sp.digamma:
         building.applied(sp.Tuple, [order], _ORDER)
         return building.applied(sp.polygamma, [order, last], _BIG)

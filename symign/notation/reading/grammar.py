@@ -32,6 +32,7 @@ class Record:
 
     used: dict[str, None] = field(default_factory=dict)
     guesses: dict[str, None] = field(default_factory=dict)
+    leanings: dict[str, None] = field(default_factory=dict)
     conventions: dict[str, None] = field(default_factory=dict)
     unknown: dict[str, None] = field(default_factory=dict)
     facts: dict[Basic, None] = field(default_factory=dict)
@@ -58,6 +59,11 @@ class Grammar(Cursor):
     def guess(self, reading: str) -> bool:
         """Record a choice made by default. False if the scope asks for the other reading."""
         self.record.guesses[reading] = None
+        return reading not in self.scope.reversed_guesses
+
+    def lean(self, reading: str) -> bool:
+        """Record the usual reading of a form that a loose writer may mean otherwise. As `guess`."""
+        self.record.leanings[reading] = None
         return reading not in self.scope.reversed_guesses
 
     def require(self, fact: Basic) -> None:

@@ -121,6 +121,7 @@ def _read_entropy(parser: Grammar, call: Call) -> Expr | None:
     parts = listed(subject)
     is_marked = bool(call.font) or (call.bracket == "[" and call.word == "H")
     names = [whole_name(part) for part in parts]
+    is_vector = all(name and name.is_vector for name in names)
     if call.below:
         points = tuple(point_for(Symbol(name.text)) for name in names if name)
         is_plain = is_marked and all(names) and not given and not call.above
@@ -130,6 +131,7 @@ def _read_entropy(parser: Grammar, call: Call) -> Expr | None:
         not given
         and len(parts) <= 2
         and (call.word == "H" or is_marked)
+        and not is_vector
         and (weight := read_weight(parser, parts[0]))
     ):
         if len(parts) == 1 and not weight.points:
@@ -137,7 +139,9 @@ def _read_entropy(parser: Grammar, call: Call) -> Expr | None:
         p, q = _weights(parser, parts) if len(parts) == 2 else (weight, weight)
         return None if call.above else _in_units(parser, -p.integral(p.density * log(q.density)))
     if call.above or not (
-        is_marked or all(name and len(name.stem) == 1 and name.stem.isupper() for name in names)
+        is_marked
+        or (is_vector and call.word == "H")
+        or all(name and len(name.stem) == 1 and name.stem.isupper() for name in names)
     ):
         return None
     if call.word == "h" and not is_marked:

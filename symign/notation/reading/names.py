@@ -99,12 +99,12 @@ def read_name(cursor: Cursor) -> Name | None:
             script = cursor.argument()
             words = texts(script)
             primes = next((n for n, word in enumerate(words) if word not in (r"\prime", "'")), len(words))
-            if primes or (words[:1] in (("*",), (r"\star",)) and words[1:]):
+            if words and words[0] in _MARKS and len(set(words)) == 1:
+                name = replace(name, marks=name.marks + _MARKS[words[0]] * len(words))
+            elif primes or (words[:1] in (("*",), (r"\star",)) and words[1:]):
                 marks = "" if primes else _MARKS[words[0]]
                 power = script[primes or 1 :] or None
                 name = replace(name, primes=name.primes + primes, marks=name.marks + marks, power=power)
-            elif len(words) == 1 and words[0] in _MARKS:
-                name = replace(name, marks=name.marks + _MARKS[words[0]])
             elif len(words) == 1 and re.fullmatch(r"\\mathrm\{\w\w+\}", words[0]):
                 name = replace(name, marks=f"{name.marks}^{_word(words[0])}")
             elif cursor.peek() == "_" and not name.index:

@@ -1,5 +1,6 @@
 """Integrals, sums, products and limits."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -26,6 +27,7 @@ from symign.core.operators import Limit
 from symign.notation.reading import building
 from symign.notation.reading.conditions import interval
 from symign.notation.reading.cursor import Cursor, Tokens, nesting, outermost, shown, split, texts
+from symign.notation.reading.functions import BRACKETS
 from symign.notation.reading.grammar import RELATIONS, TIMES, Grammar
 from symign.notation.reading.names import Name, read_name, whole_name
 
@@ -162,15 +164,30 @@ def _integral_ends(parser: Grammar, name: Name, below: Tokens | None, above: Tok
     region = split(below, {r"\in"})[0][-1]
     if (span := interval(parser, region)) and not span.integer:
         return span.low, span.high
-    if whole_name(region) is None:
-        raise parser.error(f"the region {shown(below)} is not an interval")
+    if not _is_everywhere(parser, region, name):
+        raise parser.error(f"the region {shown(below)} is not an interval, and may be only part of the space")
     return None
+
+
+def _is_everywhere(parser: Grammar, region: Tokens, variable: Name) -> bool:
+    """Whether a region is named as the whole space of a variable is: X or 𝒳 for x, Θ for θ, or Ω."""
+    name = whole_name(region)
+    if name is None:
+        return False
+    letter, own = (re.sub(r"\\[a-z]+\{|\}", "", one.stem).lower() for one in (name, variable))
+    is_own = letter == own and texts(name.index) in ((), texts(variable.index))
+    is_usual = letter in ("omega", "theta", "chi", "x") and not name.index
+    return is_own or is_usual or name.text in (*parser.scope.laws.regions.values(), *parser.scope.names)
+
+
+def _next_term(parser: Grammar) -> tuple[str, ...]:
+    ends = (place for place, text in outermost(parser.tokens, parser.position + 1) if _ends_term(text))
+    return texts(parser.tokens[parser.position + 1 : next(ends, None)])
 
 
 def _term_mentions(parser: Grammar, name: Name) -> bool:
     """Whether the next term uses a bound name without binding it itself, as in Σ_i x_i + y_i."""
-    ends = (place for place, text in outermost(parser.tokens, parser.position + 1) if _ends_term(text))
-    words = texts(parser.tokens[parser.position + 1 : next(ends, None)])
+    words = _next_term(parser)
     return not name.index and not _BINDERS & set(words) and name.stem in (word.lstrip("\\") for word in words)
 
 
@@ -178,8 +195,11 @@ def _ends_term(text: str) -> bool:
     return text in ("+", "-", ",", "&", r"\\") or text in RELATIONS or nesting(text) < 0
 
 
-def _operand(parser: Grammar, name: Name, variable: Any, kind: str) -> tuple[Any, list[Any]]:
+def _operand(
+    parser: Grammar, name: Name, variable: Any, kind: str, is_finite: bool = False
+) -> tuple[Any, list[Any]]:
     """What an operator acts on, and the factors after it that turn out to be outside."""
+    start = parser.position
 
     def at_next_operator() -> bool:
         ahead = int(parser.peek() in (*TIMES, "/"))
@@ -199,6 +219,14 @@ def _operand(parser: Grammar, name: Name, variable: Any, kind: str) -> tuple[Any
         terms = [building.product(factors)]
         while kind != "product" and parser.peek() in ("+", "-") and _term_mentions(parser, name):
             if not parser.guess(f"later terms in {name.text} are read as inside the {kind}"):
+                break
+            terms.append(parser.term())
+        # One who brackets a summand would have put all of it into the brackets.
+        is_bare = not any(text in BRACKETS for _, text in outermost(parser.tokens[start : parser.position]))
+        while (
+            is_finite and is_bare and parser.peek() in ("+", "-") and not _BINDERS & set(_next_term(parser))
+        ):
+            if parser.lean("a term after a sum is read as outside it"):
                 break
             terms.append(parser.term())
     return _scalar(parser, building.total(terms)), outside
@@ -248,17 +276,20 @@ def read_sum(parser: Grammar) -> Any:
             raise parser.error(f"the reach of the {kind} is not clear: use brackets")
         return join(*(_at(parser, parser.tokens[first : parser.position], name, value) for value in values))
     names, ends = _index_range(parser, below, above)
+    *member, region = split(below, {r"\in"})[0]
+    subset = region if member and not ends and not _is_everywhere(parser, region, names[0]) else ()
     variables = [bound_symbol(parser, name.text, integer=True) for name in names]
     first = parser.position
     with parser.binding({name.text: one for name, one in zip(names[:-1], variables, strict=False)}):
-        operand, outside = _operand(parser, names[-1], variables[-1], kind)
+        is_finite = kind == "sum" and bool(ends) and not any(end.is_infinite for end in ends)
+        operand, outside = _operand(parser, names[-1], variables[-1], kind, is_finite)
     is_short = ends and all(end.is_Integer for end in ends) and 0 <= ends[1] - ends[0] < _MOST_UNROLLED
     if is_short and len(names) == 1 and not outside and operand.has(Indexed) and len(parser.bound) < 2:
         # Read again at each index, so that x_i becomes the x_1 that is defined or used elsewhere.
         body = parser.tokens[first : parser.position]
         return join(*(_at(parser, body, names[0], Integer(n)) for n in range(ends[0], ends[1] + 1)))
     for variable in reversed(variables):
-        operand = build(operand, (variable, *(ends or _sum_ends(parser, variable, operand, kind))))
+        operand = build(operand, (variable, *(ends or _sum_ends(parser, variable, operand, kind, subset))))
     return building.product([operand, *outside])
 
 
@@ -277,10 +308,12 @@ def _at(parser: Grammar, body: Tokens, name: Name, value: Basic) -> Any:
         return parser.read(body)
 
 
-def _sum_ends(parser: Grammar, variable: Symbol, operand: Any, kind: str) -> tuple[Any, Any]:
+def _sum_ends(parser: Grammar, variable: Symbol, operand: Any, kind: str, subset: Tokens) -> tuple[Any, Any]:
     if not any(variable in entry.indices for entry in operand.atoms(Indexed)):
+        if subset:
+            raise parser.error(f"the set {shown(subset)} is not known, and may be only part of the space")
         return _support(parser, variable, operand, "sum")
-    sizes = [name for name in ("n", "N") if name != variable.name]
+    sizes = [Name("n", subset).text] if subset else [name for name in ("n", "N") if name != variable.name]
     size = next((name for name in sizes if parser.is_declared(name) or name in parser.scope.seen), sizes[0])
     if not parser.guess(f"a {kind} over the data with no limits is read as from 1 to {size}"):
         raise parser.error(f"the {kind} over {variable} has no limits")

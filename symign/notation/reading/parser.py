@@ -17,11 +17,11 @@ from symign.notation.reading.declarations import Declarations
 from symign.notation.reading.functions import function_name, read_function, read_hypergeometric
 from symign.notation.reading.grammar import DIGITS, MAX_LEVELS, Grammar
 from symign.notation.reading.identifiers import read_identifier
-from symign.notation.reading.names import Head, head, read_name
+from symign.notation.reading.names import head, read_name
 from symign.notation.reading.usage import observe
 from symign.runtime.errors import SymignError
 
-__all__ = ["Head", "Parser", "ReadError", "Reading", "head", "parse", "reading_of"]
+__all__ = ["Reading", "head", "parse", "reading_of"]
 
 MAX_CHARACTERS = 20_000
 _FRAMES_A_LEVEL = 40
@@ -46,9 +46,10 @@ class Reading:
 
     `used` names the definitions that were expanded, and `unknown` the undefined functions that are applied.
     `guesses` are ambiguities settled by default: put one in a scope's `reversed_guesses` for the other
-    reading. `conventions` are letters taken for special functions. `rounded` holds the decimals, which are
-    exact in the expression. `printed` is the text for `Approx` if the whole side is a decimal.
-    `facts` are the ranges that its distributions imply.
+    reading. `leanings` are reversed in the same way, but their other reading can only excuse a failure.
+    `conventions` are letters taken for special functions. `rounded` holds the decimals, which are exact in
+    the expression. `printed` is the text for `Approx` if the whole side is a decimal. `facts` are
+    the ranges that its distributions imply.
     """
 
     expression: Any
@@ -60,6 +61,7 @@ class Reading:
     conventions: tuple[str, ...] = ()
     printed: str = ""
     facts: tuple[Basic, ...] = ()
+    leanings: tuple[str, ...] = ()
 
 
 def _fraction(parser: Grammar) -> Any:
@@ -173,6 +175,8 @@ class Parser(Grammar):
             return value
         if function_name(text) and text != r"\abs" and text[8:-1] not in self.scope.definitions:
             return read_function(self)
+        if text == r"\partial" and (value := derivatives.read_slashed(self)) is not None:
+            return value
         if name := read_name(self):
             return read_identifier(self, name, start)
         if text.startswith(r"\begin{"):
@@ -268,6 +272,7 @@ def parse(tokens: Tokens, scope: Declarations, expand: bool = True) -> Reading:
         tuple(record.conventions),
         _as_printed(printed) if printed else "",
         tuple(record.facts),
+        tuple(record.leanings),
     )
 
 

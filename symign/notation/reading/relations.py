@@ -12,7 +12,7 @@ from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import ReadError, Tokens, shown, split, texts
 from symign.notation.reading.distributions import bind_density, declare
 from symign.notation.reading.entries import for_each_entry, with_entries
-from symign.notation.reading.grammar import RELATIONS, TIMES
+from symign.notation.reading.grammar import DIGITS, RELATIONS, TIMES
 from symign.notation.reading.names import whole_name
 from symign.notation.reading.parser import MAX_CHARACTERS, Reading, parse
 from symign.notation.reading.scope import Scope
@@ -31,6 +31,8 @@ _LAYOUT = {"&", r"\\"}
 _JOINTS = {*RELATIONS, *TIMES, "+", "-", "/", r"\left."}
 _LETTERED = {"gamma": EulerGamma, "i": I}
 _SECONDS = 10.0
+# A numeral this long goes on after a line break.
+_LONG_NUMERAL = 20
 
 
 @dataclass(frozen=True)
@@ -75,15 +77,26 @@ def _on_one_line(tokens: Tokens) -> Tokens:
         is_resumed = token.text == r"\left." and texts(kept[-1:]) == (r"\right.",)
         if is_resumed and tokens[place - 1].text in _LAYOUT:
             kept.pop()
+        elif (
+            token.text in DIGITS
+            and tokens[place - 1].text in _LAYOUT
+            and not depth
+            and _is_long_numeral(kept)
+        ):
+            kept.append(Token(*token))
         elif depth or token.text not in _LAYOUT:
             kept.append(token)
         elif token.text == r"\\":
             following = next((one.text for one in tokens[place:] if one.text not in _LAYOUT), "")
-            if not {following, tokens[place - 1].text} & _JOINTS:
+            if not {following, tokens[place - 1].text} & _JOINTS and not _is_long_numeral(kept):
                 raise ReadError(
                     f"stopped at `{shown(tokens[place : place + 12])}`: give one formula at a time"
                 )
     return kept
+
+
+def _is_long_numeral(kept: Tokens) -> bool:
+    return len(kept) >= _LONG_NUMERAL and set(texts(kept[-_LONG_NUMERAL:])) <= DIGITS
 
 
 def listed(things: Any) -> list[Any]:

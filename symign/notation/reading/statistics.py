@@ -3,12 +3,14 @@
 from typing import Any
 
 from sympy import Expr, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from symign.algebra.signs import assuming
+from symign.core.spaces import Field
 from symign.notation.reading import abstract, expectations, probabilities
 from symign.notation.reading.abstract_points import Abstraction, is_arbitrary_in
 from symign.notation.reading.calls import Call, presume, read_call, read_word
-from symign.notation.reading.cursor import Tokens
+from symign.notation.reading.cursor import Tokens, texts
 from symign.notation.reading.distributions import read_density
 from symign.notation.reading.grammar import Grammar
 from symign.notation.reading.information import read_information
@@ -46,7 +48,8 @@ class Statistics:
     def support(self, variable: Symbol, integrand: Expr, kind: str) -> Ends | None:
         if is_arbitrary_in(integrand, variable):
             return WHOLE_LINE
-        return common_support(integrand, variable, kind == "sum")
+        is_unknown = kind == "integral" and any(variable in one.args for one in integrand.atoms(AppliedUndef))
+        return common_support(integrand, variable, kind == "sum") or (WHOLE_LINE if is_unknown else None)
 
     def finish(self, parser: Grammar, expression: Any) -> Any:
         """The expression without the markers that reading put in."""
@@ -72,7 +75,22 @@ class Statistics:
         return expression
 
 
+def _is_order(parser: Grammar, below: Tokens | None) -> bool:
+    """Whether a subscript holds only digits and the caller's symbols, as in an exponential integral."""
+    words = [text.lstrip("\\") for text in texts(below or ())]
+    symbols = [
+        word
+        for word, one in parser.scope.names.items()
+        if isinstance(one, Symbol) and not isinstance(one, Field)
+    ]
+    return bool(words and symbols) and all(
+        word in symbols or not word.isalpha() or word == "frac" for word in words
+    )
+
+
 def _read_call(parser: Grammar, call: Call) -> Expr | None:
+    if call.word == "E" and call.font == "rm" and call.bracket == "(" and _is_order(parser, call.below):
+        return None
     if expectations.is_moment(parser, call):
         return expectations.read_moment(parser, call)
     if call.word in ("P", "Pr", "Prob") and call.bracket:

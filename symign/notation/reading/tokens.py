@@ -1,7 +1,7 @@
 """LaTeX source as TeX's tokens, each with its place."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from symign.notation.reading.characters import CLUSTER, spelling
@@ -32,6 +32,20 @@ def tokenize(source: str, file: str = "", line: int = 1) -> list[Token]:
             tokens += [Token(text, file, line) for text in texts]
         line += piece.count("\n")
     return tokens
+
+
+def group_at(tokens: Sequence[Token], at: int) -> tuple[Sequence[Token], int]:
+    """The argument that starts here, without its braces, and where it ends."""
+    while at < len(tokens) and tokens[at].text == " ":
+        at += 1
+    if at >= len(tokens) or tokens[at].text != "{":
+        return tokens[at : at + 1], min(at + 1, len(tokens))
+    depth = 0
+    for end in range(at, len(tokens)):
+        depth += (tokens[end].text == "{") - (tokens[end].text == "}")
+        if depth == 0:
+            return tokens[at + 1 : end], end + 1
+    return tokens[at + 1 :], len(tokens)
 
 
 def written(tokens: Iterable[Token]) -> str:

@@ -14,7 +14,7 @@ from symign.notation.reading.grammar import Grammar
 from symign.notation.reading.names import Name, read_name, whole_name
 from symign.notation.reading.supports import WHOLE_LINE, Supported
 
-DENSITY_LETTERS = {"p", "q", "P", "Q"}
+DENSITY_LETTERS = {"p", "q", "P", "Q", "pi"}
 
 
 @dataclass(frozen=True)

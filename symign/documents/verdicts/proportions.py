@@ -1,0 +1,102 @@
+"""Links that hold up to a constant factor or term, made precise."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sympy import Expr, Indexed, Symbol, exp, log
+
+from symign.core.claims import Equal, Proportional
+from symign.core.spaces import varies_over
+from symign.documents.domains import scalars, unknowns
+from symign.documents.items import Doubt, Link, Version
+from symign.documents.verdicts.confirming import Attempt
+from symign.documents.verdicts.refuting import refute
+from symign.verification.verdict import Status, Verdict
+
+_MOST_VARIABLES = 10
+_UNSHOWN = Doubt(Status.UNDECIDED, "the sides were not shown to agree up to a constant")
+
+
+def up_to_constant(link: Link, version: Version) -> Version | None:
+    """The version with the symbols that its constant does not depend on, if there are any."""
+    left, right = version.claim.args[:2]
+    if not isinstance(left, Expr) or not isinstance(right, Expr):
+        return None
+    sides = (exp(left), exp(right)) if link.has_constant else (left, right)
+
+    def is_constant_in(variable: Any) -> bool:
+        screen = Attempt(replace(version, claim=Proportional(*sides, [variable])), 10).screen
+        return bool(screen.agreed) and not screen.differed
+
+    variables, is_named = _variables(link, version)
+    over = list(filter(is_constant_in, variables[:_MOST_VARIABLES]))
+    if not over:
+        return None
+    kind = "term" if link.has_constant else "factor"
+    remark = f"up to a {kind} that does not depend on {', '.join(map(str, over))}"
+    return replace(
+        version,
+        claim=Proportional(*sides, over),
+        remarks=(*version.remarks, remark),
+        is_guess=version.is_guess or not is_named,
+    )
+
+
+def refute_proportion(link: Link, versions: Sequence[Version], digits: int) -> Verdict | Doubt:
+    """Whatever the variable is, the sides must change alike between two of its values: an identity."""
+    claims = [version.claim for version in versions]
+    if not all(isinstance(side, Expr) for claim in claims for side in claim.args[:2]):
+        return _UNSHOWN
+    variables, is_named = _variables(link, versions[0])
+    # Between sums or logarithms, ∝ is often written for "has the same maximum".
+    is_loose = not link.has_constant and any(
+        _is_like_logarithm(side) for claim in claims for side in claim.args[:2]
+    )
+    may_vary_data = not is_named and any(claim.has(Indexed) for claim in claims)
+    is_plain = all(isinstance(one, Symbol) for one in variables) and not link.nudged
+    if not is_plain or is_loose or may_vary_data or not 0 < len(variables) <= _MOST_VARIABLES:
+        return _UNSHOWN
+    verdicts = []
+    for variable in variables:
+        changes = [Attempt(_change(link, version, variable), digits) for version in versions]
+        outcome = refute(link, changes)
+        if isinstance(outcome, Doubt):
+            return _UNSHOWN
+        kind = "difference" if link.has_constant else "ratio"
+        verdicts.append(
+            replace(outcome, diagnosis=f"the {kind} of the sides as written depends on {variable}")
+        )
+    return verdicts[0]
+
+
+def _is_like_logarithm(side: Expr) -> bool:
+    return side.is_Add or side.has(log) or side.could_extract_minus_sign()
+
+
+def _variables(link: Link, version: Version) -> tuple[list[Any], bool]:
+    """The symbols and spaces that may vary, and whether the chain names them."""
+    left, right = version.claim.args[:2]
+    spaces = sorted(varies_over(left) & varies_over(right), key=str)
+    shared = [symbol for symbol in scalars(right) if symbol in unknowns(left)]
+    named = [one for one in scalars(version.claim) if one.name in link.variables]
+    named += [one for one in spaces if any(one.name in (name, name.upper()) for name in link.variables)]
+    return named or shared, bool(named)
+
+
+def _change(link: Link, version: Version, variable: Symbol) -> Version:
+    names = set(map(str, version.claim.atoms(Symbol)))
+    other = Symbol(
+        next(name for n in range(1, 99) if (name := variable.name + "'" * n) not in names), real=True
+    )
+    pairs = [(side, side.subs(variable, other)) for side in version.claim.args[:2]]
+    remark = f"each side is {'less' if link.has_constant else 'divided by'} its value at {variable} = {other}"
+    return replace(
+        version,
+        claim=Equal(*(here - there if link.has_constant else here / there for here, there in pairs)),
+        facts=(
+            *version.facts,
+            *(fact.xreplace({variable: other}) for fact in version.facts if fact.has(variable)),
+        ),
+        remarks=(*version.remarks, remark),
+    )

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
-from sympy import Basic, Expr
+from sympy import Basic, Expr, Symbol
 
 from symign.calculus.variational.optimum import FINITE, Optimum
+from symign.core.claims import Equal
 from symign.core.steps import Step
+from symign.geometry.geometry import Geometry
 from symign.geometry.tensors import Tensor
+from symign.models.model import Model
 from symign.notation.glossary import Glossary, Names
 from symign.notation.printer import Printer, as_formula
 from symign.notation.text import escape
@@ -121,7 +124,7 @@ def _notebook_lines(thing: Any) -> Iterator[Basic | str]:
 def _parts(thing: Any) -> list[Any]:
     """What is to be set, as findings alone, or as results and formulas."""
     things = list(thing) if isinstance(thing, list | tuple) else [thing]
-    things = [part for one in things for part in (one.equations() if isinstance(one, Tensor) else [one])]
+    things = [part for one in things for part in _stated(one)]
     parts = [part for one in things for part in (one.run() if isinstance(one, Derivation) else [one])]
     if not parts:
         raise InputError("there is nothing to export: the list or the derivation is empty")
@@ -130,6 +133,18 @@ def _parts(thing: Any) -> list[Any]:
     return [
         part if isinstance(part, Finding | Optimum | Verdict | Step) else as_formula(part) for part in parts
     ]
+
+
+def _stated(thing: Any) -> list[Any]:
+    """A tensor, a model or a geometry as equations."""
+    if isinstance(thing, Tensor):
+        return thing.equations()
+    if isinstance(thing, Geometry):
+        return [Equal(Symbol("g"), thing.metric)]
+    if isinstance(thing, Model):
+        member = thing(*thing.parameters)
+        return [Equal(member, member.at(member.variables))]
+    return [thing]
 
 
 def _body(setter: Typesetter, parts: list[Any], tag: str, label: str, headed: bool) -> str:

@@ -33,6 +33,18 @@ def symign(tmp_path):
     return run
 
 
+def test_spawned_workers_give_the_same_report(symign, tmp_path):
+    """Systems other than Linux start their workers so."""
+    (tmp_path / "one.py").write_text(DERIVATION)
+    code = (
+        "import multiprocessing, symign.runtime.workers as workers; from symign.cli.commands import main;"
+        "workers._PROCESSES = multiprocessing.get_context('spawn'); main()"
+    )
+    arguments = ["verify", "paper.tex", "one.py", "--json", "--jobs=1", "--timeout=60"]
+    spawned = subprocess.run([sys.executable, "-c", code, *arguments], cwd=tmp_path, capture_output=True)
+    assert json.loads(spawned.stdout) == json.loads(symign(*arguments).stdout)
+
+
 def test_findings_come_before_totals(symign):
     run = symign("verify", "paper.tex")
     assert run.returncode == 1

@@ -44,6 +44,11 @@ def findings():
     return paper.run()
 
 
+def test_a_model_and_its_geometry_export_as_equations():
+    assert r"\text{if } x \geq 0" in si.latex(si.families.exponential)
+    assert r"\frac{2}{\sigma^{2}}" in si.latex(si.Geometry(si.families.normal))
+
+
 def test_a_derivation_has_tags_labels_conditions_and_errata(findings):
     tex = si.latex(findings)
     assert r"\tag{1}\label{eq:1}" in tex

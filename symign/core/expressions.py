@@ -63,11 +63,13 @@ def decimal_text(number: Float) -> str:
 
 def exact(expression: Basic) -> Basic:
     """What `expression` stands for: a decimal is the fraction that it spells, and a name is its value."""
+    if expression.is_Symbol or expression.is_Rational:
+        return expression
     meanings = {
         part: exact(part.value) if isinstance(part, Named) else Rational(decimal_text(part))
         for part in expression.atoms(Float, Named)
     }
-    return expression.xreplace(meanings)
+    return expression.xreplace(meanings) if meanings else expression
 
 
 def as_list(things: Any) -> list[Any]:

@@ -25,7 +25,8 @@ class Member(Node):
     ) -> "Member":
         limits = Tuple(*(Tuple(*limit) for limit in support))
         density = as_expression(density, "a density")
-        return super().__new__(cls, density, limits, sympify(bool(discrete)), Str(str(name)), Tuple(*values))
+        name = name if isinstance(name, Str) else Str(name)
+        return super().__new__(cls, density, limits, sympify(bool(discrete)), name, Tuple(*values))
 
     density = property(lambda self: self.args[0])
     support = property(lambda self: self.args[1])

@@ -1,5 +1,6 @@
 """Symbols that know their range."""
 
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from sympy import Basic, Expr, Rel, S, Symbol, ceiling, floor
@@ -116,6 +117,7 @@ def range_of(symbol: Symbol) -> Range:
     )
 
 
+@lru_cache(maxsize=4096)
 def with_range(name: str, span: Range) -> Parameter:
     return Parameter(name, span.low, span.high, closed=_closed(span), integer=span.integer)
 

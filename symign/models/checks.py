@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import attrgetter
 
 from sympy import (
     Expr,
@@ -15,7 +16,7 @@ from symign.algebra.signs import decide, is_negative
 from symign.calculus.supports import outermost_first, put, ranged
 from symign.core.parameters import range_of
 from symign.core.spaces import Field, is_abstract
-from symign.models.points import bad_point, sample_points  # noqa: F401
+from symign.models.points import bad_point
 from symign.runtime.errors import InputError
 
 
@@ -67,7 +68,7 @@ def check_parameters(density: Expr, support: Tuple, parameters: Sequence[Symbol]
         if parameters.count(parameter) > 1:
             raise InputError(f"the parameter {parameter} is listed twice")
     by_name = {symbol.name: symbol for symbol in (*variables, *parameters)}
-    for symbol in sorted(present | {*parameters}, key=str):
+    for symbol in sorted(present | {*parameters}, key=attrgetter("name")):
         if by_name.get(symbol.name, symbol) != symbol:
             raise InputError(
                 f"two different symbols are called {symbol}: their ranges or assumptions differ, so use one"

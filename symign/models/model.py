@@ -114,7 +114,7 @@ class Model(Displayed):
             )
         ordered = [*values, *(named[name] for name in names[len(values) :])]
         return {
-            parameter: exact(as_expression(value, f"the value of {parameter}"))
+            parameter: exact(as_expression(value, f"the value of {parameter.name}"))
             for parameter, value in zip(self.parameters, ordered, strict=True)
         }
 
@@ -230,5 +230,5 @@ def as_support(support: Any) -> Tuple:
     if not rows or any(len(row) != 3 or not isinstance(row[0], Symbol) for row in rows):
         raise InputError(f"a support is (x, low, high), or a list of such, not {support!r}")
     return Tuple(
-        *(Tuple(x, *(exact(as_expression(end, f"an end of {x}")) for end in ends)) for x, *ends in rows)
+        *(Tuple(x, *(exact(as_expression(end, f"an end of {x.name}")) for end in ends)) for x, *ends in rows)
     )

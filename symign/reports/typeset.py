@@ -82,7 +82,7 @@ class Typesetter:
             equation for equation in best.equations if all(step.formula != equation for step in best.steps)
         ]
         assumed = [*[FINITE] * best.assumes_finite, *map(self.prose.math, best.assumed)]
-        conditions = _remark("Conditions", [*self.prose.domain(results), *assumed])
+        conditions = _remark("Conditions", [*self.prose.domain(best.equations), *assumed])
         value = [] if best.value is None else [Step("the value there", best.value)]
         value = [
             step

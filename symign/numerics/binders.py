@@ -17,7 +17,8 @@ from symign.numerics.balls import Ball, Value, as_ball, as_rational, identity
 from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.integration.cubature import cubature
 from symign.numerics.integration.integrals import integrate
-from symign.numerics.integration.shadows import with_shadows
+from symign.numerics.integration.quadrature import tolerance
+from symign.numerics.integration.shadows import hidden_places, with_shadows
 from symign.numerics.leibniz import checked_derivative
 from symign.numerics.operations import Operation
 from symign.numerics.program import Program, value_of
@@ -81,9 +82,8 @@ def _over_range(node: Basic) -> Meaning:
         function = function.xreplace({outer[0]: variable})
     method = _METHODS[kind]
     if kind is sp.Integral and any(variable in part.free_symbols for part in function.atoms(sp.Integral)):
-        method = partial(_multiple_integral, node)
-    if kind is sp.Integral:
-        function = with_shadows(function, (variable, outer[1], outer[2]))
+        method = partial(_multiple_integral, node, function)
+        function = with_shadows(function, variable)
     integrand = Integrand(function, variable, outer[1], outer[2], bind)
     value = remembering(lambda values: method(Curve(integrand, values)))
     return Operation("binder", value, raw=True), integrand.symbols
@@ -112,15 +112,20 @@ def _separated(function: Expr, variable: Basic) -> tuple[Expr, Expr]:
     return function.as_independent(variable, as_Add=False)
 
 
-def _multiple_integral(node: sp.Integral, curve: Curve) -> Ball:
-    """By a product rule where the integrand is smooth, and otherwise one variable at a time."""
-    point, variables = curve.point(), set(node.variables)
-    if point is not None and 2 <= len(variables) == len(node.limits) <= 3 and variables.isdisjoint(point):
-        check_size(node, point)
-        function, *limits = exact(sp.Tuple(*node.args)).subs(point)
-        if (value := cubature(function, tuple(limits[::-1]))) is not None:
-            return value
-    return integrate(curve)
+def _multiple_integral(node: sp.Integral, nested: Expr, curve: Curve) -> Ball:
+    """By a product rule where the integrand is smooth, and otherwise as the integral of `nested`."""
+    if (point := curve.point()) is None:
+        return integrate(curve)
+    check_size(node, point)
+    function, *limits = exact(sp.Tuple(*node.args)).subs(point)
+    variables = set(node.variables)
+    is_plain = 2 <= len(variables) == len(limits) <= 3 and variables.isdisjoint(point)
+    if is_plain and (value := cubature(function, tuple(limits[::-1]))) is not None:
+        return value
+    outside, inside = function.as_independent(*node.variables[:-1], as_Add=False)
+    inner = outside * sp.Integral(inside, *limits[:-1]) if is_plain else exact(nested).subs(point)
+    outer = curve.integrand.variable, limits[-1][1], limits[-1][2]
+    return integrate(curve, hidden_places(inner, outer, tolerance() / 2**10))
 
 
 def _limit(node: Basic, symbols: Sequence[Basic], values: Sequence[Value]) -> Value:

@@ -14,16 +14,19 @@ from flint import arb, ctx
 from sympy import Add, Dummy, Expr, Mul, S, exp, log
 
 from symign.numerics.balls import ONE, ZERO
-from symign.numerics.integration.grids import Field, confirmed, gauss_rules, lattice_rules
+from symign.numerics.fields import Field
+from symign.numerics.integration.grids import confirmed, gauss_rules, lattice_rules
 from symign.numerics.integration.quadrature import tolerance
-from symign.numerics.integration.summits import dies_out, only_summit
-from symign.numerics.survey.systems import solutions
+from symign.numerics.integration.summits import dies_out, is_concave, only_summit
+from symign.numerics.survey.systems import Problem, solutions
 
 Limits = tuple[tuple[Expr, Expr, Expr], ...]
 
 _ENTIRE = (exp, sp.sin, sp.cos, sp.cosh, sp.sinh, sp.erf, sp.erfc)
 _ON_POSITIVES = (log, sp.gamma, sp.loggamma, sp.digamma)
 _MOST_TERMS = 16
+# By dimension. In the plane, nested quadrature is a good second choice.
+_MOST_BOXES = {2: 1000, 3: 10_000}
 _CLIMBING_BITS = 400
 # Over a bounded region, an argument that varies by less than this makes no narrow feature.
 _GENTLE_RANGE = 40
@@ -72,19 +75,23 @@ def _on_space(term: Term, goal: arb) -> arb | None:
         if not (field.is_real and logarithm.is_real):
             return None
         peak = only_summit(lambda point: logarithm.at(point)[0], field.size)
-        if peak is None or _has_other_turns(term.on_space[2], tuple(term.variables)):
+        if peak is None:
             return None
-        level = field.at(peak[0])[1] * goal**2
-        if not dies_out(lambda point: abs(field.at(point)[0]), peak[0], level):
+        top = field.at(peak[0])[1]
+        if not dies_out(lambda point: abs(field.at(point)[0]), peak[0], top * goal**2):
             return None
+    level = (top * peak[1].det() * goal / 2**10).abs_lower()
+    if not (is_concave(term.on_space[2], term.variables) or _has_one_turn(term, level)):
+        return None
     return confirmed(lattice_rules(field, *peak, goal), goal)
 
 
-@lru_cache(maxsize=128)
-def _has_other_turns(logarithm: Expr, variables: tuple[Dummy, ...]) -> bool:
-    """Whether a search of the whole space finds a second peak, or a saddle, that the climbs missed."""
-    ranges = [(u, S.NegativeInfinity, S.Infinity) for u in variables]
-    return len(solutions([logarithm.diff(u) for u in variables], ranges)) > 1
+def _has_one_turn(term: Term, level: arb) -> bool:
+    """Whether a search of the whole space rules out a second peak that the climbs missed."""
+    slopes = [term.on_space[2].diff(u) for u in term.variables]
+    ranges = [(u, S.NegativeInfinity, S.Infinity) for u in term.variables]
+    turns = solutions(Problem(slopes, ranges, term.on_space[0]), _MOST_BOXES[len(ranges)], ZERO, level)
+    return turns is not None and len(turns) <= 1
 
 
 @lru_cache(maxsize=128)

@@ -6,11 +6,9 @@ from functools import cache, lru_cache
 from itertools import product
 
 from flint import arb, arb_mat, ctx
-from sympy import Basic, Expr
 
-from symign.numerics.balls import ONE, ZERO, Value, as_ball, widened
-from symign.numerics.program import Program
-from symign.numerics.steps import Step, quick_runner
+from symign.numerics.balls import ONE, ZERO, Value, widened
+from symign.numerics.fields import Field
 
 _MOST_NODES = 1_200_000
 # In the plane, nested quadrature is the better way beyond this.
@@ -21,29 +19,6 @@ _EVEN_REACH = 3
 
 # An integral, and that of the modulus.
 Estimate = tuple[arb, arb]
-
-
-class Field:
-    """Real functions of several variables. Steps are grouped by the innermost variable that they need."""
-
-    def __init__(self, outputs: Sequence[Expr], variables: Sequence[Basic]) -> None:
-        program = Program(outputs, variables, lambda _: None)
-        self.outputs, self.size = program.outputs, len(variables)
-        self.registers = [as_ball(value) for value in program.start([ONE / 3] * self.size)]
-        depths = {index: index for index in range(self.size)}
-        levels: list[list[Step]] = [[] for _ in variables]
-        for step in program.fixed_steps:
-            if moving := [depths[source] for source in step.sources if source in depths]:
-                depths[step.target] = max(moving)
-                levels[max(moving)].append(step)
-        self.is_real = all(value is None or type(value) is arb for value in self.registers)
-        self.runners = [quick_runner(steps) for steps in levels]
-
-    def at(self, point: Sequence[arb]) -> list[arb]:
-        self.registers[: self.size] = point
-        for run in self.runners:
-            run(self.registers)
-        return [self.registers[output] for output in self.outputs]
 
 
 def confirmed(estimates: Iterable[Estimate], tolerance: arb) -> arb | None:

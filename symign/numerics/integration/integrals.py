@@ -1,10 +1,12 @@
 """The value of one integral, by the method that its ends call for."""
 
+from collections.abc import Sequence
+
 from flint import arb, ctx
 from sympy import Dummy, Expr, Integral, S, Symbol
 
-from symign.numerics.balls import ZERO, Ball, as_ball
-from symign.numerics.integrand import Curve
+from symign.numerics.balls import ZERO, Ball, as_ball, widened
+from symign.numerics.integrand import Curve, Origin, Place
 from symign.numerics.integration.pieces import Piece, size_of
 from symign.numerics.integration.quadrature import (
     bounds_in_order,
@@ -24,7 +26,8 @@ _LONG_PHASE = 1000
 _ENDLESS_PHASE = 2**40
 
 
-def integrate(curve: Curve) -> Ball:
+def integrate(curve: Curve, cuts: Sequence[arb] = ()) -> Ball:
+    """The range is cut at `cuts`, beside the places that the survey finds."""
     low, high, sign = bounds_in_order(curve)
     if not sign:
         return ZERO
@@ -40,7 +43,14 @@ def integrate(curve: Curve) -> Ball:
             with ctx.workprec(precision):
                 if restless and (value := _oscillating(curve, sign, restless)) is not None:
                     return _signed(value, sign)
-        return _signed(integrate_pieces(surveyor.partition(pieces), surveyor), sign)
+        pieces = surveyor.partition(pieces)
+        for cut in sorted(cuts, key=arb.rad):
+            # The survey may have cut there already.
+            margin = cut.rad() * 4 + abs(cut) * surveyor.tolerance
+            if piece := next((piece for piece in pieces if piece.holds(widened(cut, margin))), None):
+                pieces.remove(piece)
+                pieces += surveyor.partition(piece.split(Place(Origin(curve, number=cut.mid()))))
+        return _signed(integrate_pieces(pieces, surveyor), sign)
 
 
 def _signed(value: Ball, sign: int) -> Ball:

@@ -181,6 +181,11 @@ class Piece:
         ]
         return values[0] if all(is_infinite(value) and value == values[0] for value in values) else None
 
+    def holds(self, point: arb) -> bool:
+        """Whether the whole ball lies between the ends."""
+        is_past_start = (point - self.start.position()) * self.direction > 0
+        return is_past_start and (self.end is None or (self.end.position() - point) * self.direction > 0)
+
     def place_at(self, t: float, stretch: int = 1) -> Place:
         place, distance, _ = self.locate(t)
         return Place(place.origin, _exact_sum(place.offset, (distance * stretch).mid()))

@@ -4,13 +4,14 @@ A slope of one sign confines a register to its two sampled values. Otherwise the
 or its logarithm, so that a peak of any height and narrowness is bounded as sharply as its exponent.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from flint import acb, arb, arb_poly
 
 from symign.numerics.balls import ONE, ZERO, Value
-from symign.numerics.operations import POWER
+from symign.numerics.operations import POWER, Operation
 from symign.numerics.program import Program
 from symign.numerics.steps import Step
 from symign.numerics.survey.intervals import (
@@ -30,6 +31,7 @@ from symign.numerics.survey.intervals import (
 
 _ONE = (ONE, ONE)
 _MOST_DEGREE = 60
+_MONOTONIC_BEYOND = {"digamma": 0, "polygamma": 0, "gamma": 1.5, "lgamma": 1.5, "rgamma": 1.5}
 _OSCILLATING = ("bessel_j", "bessel_y", "sinc")
 
 
@@ -331,3 +333,18 @@ def span_of(name: str, sources: list[Span]) -> Span:
     """The bounds that an operation's rule gives with no samples to go by; none if it has no rule."""
     values, slope, rate, _ = _RULES[name](*sources) if name in _RULES else Span()
     return Span(values, slope or times(values, rate), rate or times(slope, inverse(values)))
+
+
+def values_of(operation: Operation, sources: list[Span]) -> Interval:
+    """The values alone. An operation without a rule acts on balls around its sources."""
+    if operation.name == "choose":
+        return join(sources[1].values, sources[2].values)
+    if operation.name in _RULES and (values := _RULES[operation.name](*sources).values):
+        return values
+    ranges = [source.values for source in sources if source.values]
+    if operation.raw or len(ranges) < len(sources):
+        return None
+    if ranges[-1][0] > _MONOTONIC_BEYOND.get(operation.name, math.inf):
+        return hull(*(operation.real(*corner) for corner in zip(*ranges, strict=True)))
+    ball = operation.real(*(low.union(high) for low, high in ranges))
+    return hull(ball.lower(), ball.upper())

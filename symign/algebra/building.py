@@ -6,6 +6,7 @@ patterns. Such cases are left to SymPy.
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from operator import is_
 from typing import Any
 
 from flint import fmpz
@@ -18,6 +19,7 @@ from sympy import (
     Mul,
     Pow,
     S,
+    Tuple,
     exp,
     factorial,
     gamma,
@@ -27,8 +29,9 @@ from sympy import (
 )
 from sympy.core.basic import ordering_of_classes
 
+from symign.algebra.inspection import contents, is_linear, mentions
+
 _remembered = lru_cache(maxsize=1 << 15, typed=True)
-_FUNCTIONS = (exp, log, gamma, loggamma, polygamma, factorial, Abs)
 _ONE_ARGUMENT = FiniteSet(1)
 _TWO_ARGUMENTS = FiniteSet(2)
 _VALUES = {(log, S.One): S.Zero, (log, S.Exp1): S.One, (exp, S.Zero): S.One}
@@ -45,61 +48,23 @@ def _place(node: Basic) -> tuple[Any, ...]:
 
 
 def _node(kind: type, *parts: Expr) -> Expr:
-    """A sum, a product or a power of exactly these arguments."""
+    """A node of exactly these arguments."""
     node = Basic.__new__(kind, *parts)
     node.is_commutative = True
     return node
 
 
-@_remembered
 def _is_ordinary(node: Basic) -> bool:
-    """Made of symbols, finite exact numbers, arithmetic and common functions."""
-    if node.is_Symbol:
-        return bool(node.is_commutative) and not node.is_zero and node.is_finite is not False
-    if node.is_Add or node.is_Mul or node.is_Pow or type(node) in _FUNCTIONS:
-        return all(map(_is_ordinary, node.args))
-    return bool(node.is_Rational or node.is_NumberSymbol)
+    return contents(node).ordinary
 
 
-@_remembered
 def _is_symbolic(node: Basic) -> bool:
-    return _is_ordinary(node) and (node.is_Symbol or any(map(_is_symbolic, node.args)))
-
-
-@_remembered
-def _kinds(node: Basic) -> frozenset[type]:
-    return frozenset([type(node)]).union(*map(_kinds, node.args))
-
-
-def holds(node: Basic, *kinds: type) -> bool:
-    """`node.has(*kinds)`, for classes. Parts that have been seen before are not walked again."""
-    return _any_subclass(_kinds(node), kinds)
-
-
-@_remembered
-def _any_subclass(present: frozenset[type], kinds: tuple[type, ...]) -> bool:
-    return any(issubclass(kind, kinds) for kind in present)
-
-
-def found_in(node: Basic, *kinds: type) -> set[Any]:
-    """`node.atoms(*kinds)`."""
-    if not holds(node, *kinds):
-        return set()
-    return ({node} if isinstance(node, kinds) else set()).union(
-        *(found_in(part, *kinds) for part in node.args)
-    )
-
-
-def is_monomial(node: Basic) -> bool:
-    """A rational number times whole powers of symbols."""
-    return all(
-        one.is_Symbol or one.is_Rational or (one.is_Pow and one.base.is_Symbol and one.exp.is_Integer)
-        for one in Mul.make_args(node)
-    )
+    _, symbols, ordinary = contents(node)
+    return ordinary and bool(symbols)
 
 
 def _has_log(node: Basic) -> bool:
-    return log in _kinds(node)
+    return log in contents(node).kinds
 
 
 def _may_undo_exp(term: Expr) -> bool:
@@ -111,8 +76,12 @@ def _may_undo_exp(term: Expr) -> bool:
 def _stays(function: Any, argument: Expr) -> bool:
     if function is log and (argument is S.Pi or (argument.is_Integer and argument.p > 1)):
         return True
+    if function is log and argument.is_Mul and argument.args[-1] is S.Pi and len(argument.args) == 2:
+        return bool(argument.args[0].is_Rational and argument.args[0].p > 0)
     if not _is_symbolic(argument):
         return False
+    if function is Abs:
+        return _takes_both_signs(argument) and not argument.could_extract_minus_sign()
     if function is exp:
         return not any(map(_may_undo_exp, Add.make_args(argument)))
     if function is loggamma:
@@ -120,11 +89,12 @@ def _stays(function: Any, argument: Expr) -> bool:
     return function is gamma or (function is log and type(argument) is not exp)
 
 
-def is_linear(node: Expr) -> bool:
-    """A sum of rational multiples of symbols and of 1."""
-    return all(
-        term.is_Rational or term.as_coeff_Mul(rational=True)[1].is_Symbol for term in Add.make_args(node)
-    )
+def _takes_both_signs(total: Expr) -> bool:
+    """Whether it is a linear sum of real symbols, one of which SymPy knows no sign of."""
+    symbols = contents(total).symbols
+    if not (total.is_Add and is_linear(total) and all(one.is_real for one in symbols)):
+        return False
+    return any(one.is_positive is None and one.is_negative is None for one in symbols)
 
 
 @_remembered
@@ -132,6 +102,8 @@ def applied(function: Any, argument: Expr) -> Expr:
     """`function(argument)`."""
     if (function, argument) in _VALUES:
         return _VALUES[function, argument]
+    if function is Abs and _is_ordinary(argument) and _stays(Abs, negative(argument)):
+        argument = negative(argument)
     if not _stays(function, argument):
         return function(argument)
     node = Expr.__new__(function, argument)
@@ -202,7 +174,9 @@ def _product(*factors: Expr) -> Expr:
         else:
             alike.setdefault(_as_power(factor)[0], []).append(factor)
     if number is S.Zero:
-        return number if all(_WITH_POLES.isdisjoint(_kinds(one)) for one in factors) else Mul(*factors)
+        return (
+            number if all(_WITH_POLES.isdisjoint(contents(one).kinds) for one in factors) else Mul(*factors)
+        )
     parts = []
     for (base, unit), group in alike.items():
         if len(group) == 1 and not group[0].is_Mul:
@@ -271,6 +245,13 @@ def _sum(*terms: Expr) -> Expr:
     return _ordered(Add, number, parts)
 
 
+def bound(kind: type, body: Expr, *limits: tuple[Expr, Expr, Expr]) -> Expr:
+    """`Integral(body, *limits)`, or the `Sum`."""
+    if not _is_ordinary(body):
+        return kind(body, *limits)
+    return _node(kind, body, *(Basic.__new__(Tuple, *limit) for limit in limits))
+
+
 def negative(value: Expr) -> Expr:
     return multiplied(S.NegativeOne, value)
 
@@ -285,14 +266,18 @@ def divided(top: Expr, bottom: Expr) -> Expr:
 
 def replaced(node: Basic, values: Mapping[Basic, Basic]) -> Basic:
     """`node.xreplace(values)`."""
-    if node in values:
-        return values[node]
-    if not node.args:
-        return node
-    parts = [replaced(part, values) for part in node.args]
-    if all(new is old for new, old in zip(parts, node.args, strict=True)):
-        return node
-    return rebuilt(node, parts)
+    kinds = set(map(type, values))
+
+    def visit(part: Basic) -> Basic:
+        if type(part) in kinds and part in values:
+            return values[part]
+        old = part.args
+        if not old or kinds.isdisjoint(contents(part).kinds):
+            return part
+        new = list(map(visit, old))
+        return part if all(map(is_, new, old)) else rebuilt(part, new)
+
+    return visit(node)
 
 
 def rebuilt(node: Basic, parts: Sequence[Basic]) -> Basic:
@@ -305,12 +290,12 @@ def rebuilt(node: Basic, parts: Sequence[Basic]) -> Basic:
         return _digamma(parts[1])
     if type(node) is Pow:
         return power(*parts)
-    return applied(node.func, *parts) if node.func in (exp, log, gamma, loggamma) else node.func(*parts)
+    return applied(node.func, *parts) if node.func in (exp, log, gamma, loggamma, Abs) else node.func(*parts)
 
 
 def differentiated(node: Expr, variable: Expr) -> Expr:
     """`node.diff(variable)`, up to the grouping of terms."""
-    if not node.has(variable):
+    if not mentions(node, variable):
         return S.Zero
     if node == variable:
         return S.One

@@ -23,10 +23,11 @@ from sympy import Add, Basic, Expr, Mul, Piecewise, S
 from sympy.core.function import AppliedUndef
 
 from symign.algebra.binders import BINDERS, opened
-from symign.algebra.building import holds, rebuilt, subtracted
+from symign.algebra.building import rebuilt, subtracted
 from symign.algebra.facts import assuming, cached, current_facts, only_assuming
 from symign.algebra.fields.quotients import NOT_FINITE, leaves
 from symign.algebra.inequalities.balls import constant_sign
+from symign.algebra.inequalities.evident import evident_sign
 from symign.algebra.inequalities.function_signs import RULES, is_elementary, is_polynomial, power_sign
 from symign.algebra.inequalities.probes import is_refuted, takes_both_signs
 from symign.algebra.inequalities.regions import RELATIONS, rational_sign
@@ -42,13 +43,12 @@ from symign.algebra.inequalities.sign_sets import (
     ZERO,
     inside,
     is_settled,
-    of_number,
     of_product,
     of_sum,
 )
+from symign.algebra.inspection import holds
 from symign.core.expressions import exact
 from symign.core.functionals import Mass, Mean
-from symign.core.parameters import range_of
 from symign.core.spaces import At, SpaceIntegral, varies_over
 
 __all__ = [
@@ -108,14 +108,20 @@ def is_real(expression: Any) -> bool:
 
 def _is(expression: Any, allowed: int) -> bool:
     expression = sp.sympify(expression, strict=True)
+    if inside(evident := evident_sign(expression), allowed) or is_settled(evident):
+        return inside(evident, allowed)
     if expression.args and allowed != REAL and is_refuted(expression, allowed):
         return False
     return inside(_own_sign(expression), allowed) or inside(sign_of(expression), allowed)
 
 
-@cached
 def sign_of(expression: Expr) -> int:
     """The signs that the value may have, as a set from `sign_sets`."""
+    return signs if is_settled(signs := evident_sign(expression)) else _proved_sign(expression)
+
+
+@cached
+def _proved_sign(expression: Expr) -> int:
     signs = _own_sign(expression)
     if is_settled(signs) or not (expression.is_Add or expression.is_Symbol or current_facts()):
         return signs
@@ -143,10 +149,8 @@ def sign_of(expression: Expr) -> int:
 @cached
 def _own_sign(expression: Expr) -> int:
     """What follows from the signs of the arguments."""
-    if expression.is_Rational:
-        return of_number(expression.p)
-    if expression.is_Symbol:
-        return _symbol_sign(expression)
+    if expression.is_Rational or expression.is_Symbol:
+        return evident_sign(expression)
     if expression.is_Float:
         return sign_of(exact(expression))
     if expression in _SPECIAL:
@@ -185,16 +189,6 @@ def _compound_sign(expression: Expr) -> int:
     if expression.is_extended_nonnegative:
         return POSITIVE if expression.is_extended_positive else NONNEGATIVE
     return NEGATIVE if expression.is_extended_negative else REAL
-
-
-def _symbol_sign(symbol: sp.Symbol) -> int:
-    span = range_of(symbol)
-    signs = REAL & ~ZERO if symbol.is_zero is False else REAL
-    if span.low.is_Rational:
-        signs &= of_sum(of_number(span.low.p), NONNEGATIVE if span.includes_low else POSITIVE)
-    if span.high.is_Rational:
-        signs &= of_sum(of_number(span.high.p), NONPOSITIVE if span.includes_high else NEGATIVE)
-    return signs
 
 
 def _piecewise_sign(expression: Piecewise) -> int:

@@ -4,35 +4,42 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import sympy as sp
-from sympy import Add, Expr, Mul, Piecewise, S
+from sympy import Add, Expr, Piecewise, S
 
 from symign.algebra.binders import BINDERS, opened
 from symign.algebra.brevity.grouping import Writer
 from symign.algebra.brevity.joining import joined_product, joined_sum, turned_positive
+from symign.algebra.brevity.prospects import (
+    has_kin,
+    is_minimal,
+    is_rigid,
+    may_hide_relations,
+    unrelated_parts,
+)
 from symign.algebra.brevity.sizes import shortest, size
 from symign.algebra.building import applied, rebuilt
 from symign.algebra.facts import assuming, cached
 from symign.algebra.fields.extensions import Atom, Extension, Theory
 from symign.algebra.fields.field import GIVING_UP, THEORY
-from symign.algebra.fields.quotients import NOT_FINITE, Quotient, is_arithmetic, leaves, variables_of
+from symign.algebra.fields.quotients import NOT_FINITE, Quotient, leaves, variables_of
+from symign.algebra.inspection import is_monomial
 from symign.algebra.signs import is_positive, refine, sign_of
 
 Reading = tuple[Extension, Quotient]
 
 _DEPTH = 2
+_LONGEST = 1.07
 # A form that starts out this many times longer is not worked on.
 _HOPELESS = 3
 # Beside a form that is this much shorter, the one as given is not worked on.
 _CLEAR_GAIN = 0.7
-# A longer logarithm may have been merged from parts that are better grouped otherwise.
-_SHORT_LOGARITHM = 3
 # Powers and special functions as they were written are often shorter than their normal forms.
 _AS_WRITTEN = Theory(Atom, lambda atoms: {}, lambda atom, atoms: None)
 
 
 @cached
 def tidy(expression: Expr) -> Expr:
-    """An equal expression with no more operations, and mostly with fewer.
+    """An equal expression with hardly more operations, and mostly with fewer.
 
     >>> from symign.core.parameters import Parameter
     >>> d, a, b = Parameter("d", 0, 1), Parameter("a", 0, sp.oo), Parameter("b", 0, sp.oo)
@@ -45,21 +52,28 @@ def tidy(expression: Expr) -> Expr:
         result = _tidy(refine(expression), _DEPTH)
     except GIVING_UP:
         return expression
-    # `size` favours some forms over others with fewer operations, which must not make the result longer.
-    return result if result == expression or size(result, True) <= size(expression, True) else expression
+    # `size` favours some forms over others with fewer operations, which may cost only a little.
+    longer = result != expression and size(result, True) > _LONGEST * size(expression, True)
+    return expression if longer else result
+
+
+def _tidy(expression: Expr, depth: int) -> Expr:
+    """The parts of a regrouped form need not be smaller, so they are tidied only to a limited depth."""
+    if not expression.args or not isinstance(expression, Expr) or is_monomial(expression):
+        return expression
+    return _searched(expression, depth)
 
 
 @cached
-def _tidy(expression: Expr, depth: int) -> Expr:
-    """The parts of a regrouped form need not be smaller, so they are tidied only to a limited depth."""
-    if not isinstance(expression, Expr) or not expression.args:
-        return expression
+def _searched(expression: Expr, depth: int) -> Expr:
     if depth <= 0:
         return _in_place(expression, depth, True)
     # A search through the whole does not see how its sums are grouped, so theirs can wait.
     kept = _in_place(expression, depth, False)
     if size(kept) <= 1 and not kept.is_Function:
         return kept
+    if kept.is_Add and len(parts := unrelated_parts(kept)) > 1:
+        return joined_sum([_tidy(part, depth) for part in parts], lambda part: _tidy(part, depth - 1))
     best = shortest([kept, *_regrouped(kept, depth - 1)])
     if size(best) < _CLEAR_GAIN * size(kept):
         return best
@@ -67,7 +81,7 @@ def _tidy(expression: Expr, depth: int) -> Expr:
 
 
 def _regrouped(expression: Expr, depth: int) -> Iterator[Expr]:
-    if expression.is_Add and all(map(_is_bare, expression.args)):
+    if is_minimal(expression):
         return
     parts = list(leaves(expression))
     if all(part.is_Symbol for part in parts) and not expression.has(Add):
@@ -88,6 +102,9 @@ def _regrouped(expression: Expr, depth: int) -> Iterator[Expr]:
 
 def _readings(expression: Expr, parts: list[Expr]) -> list[Reading]:
     """The rational functions that are worth a search, the likeliest first."""
+    rigid = is_rigid(expression)
+    if rigid and not may_hide_relations(parts) and not has_kin(parts):
+        return []
     normal = _read(expression, THEORY)
     if parts == [expression] or all(part.is_Atom for part in parts):
         return normal
@@ -96,9 +113,9 @@ def _readings(expression: Expr, parts: list[Expr]) -> list[Reading]:
         (terms, variables), (written_terms, written_variables) = _bulk(normal[0][1]), _bulk(written[0][1])
         if terms <= written_terms and variables < written_variables:
             return normal + written
-        if terms >= written_terms and variables >= written_variables and not _may_hide_relations(parts):
+        if terms >= written_terms and variables >= written_variables and not may_hide_relations(parts):
             normal = []
-    return normal if _is_rigid(expression) else written + normal
+    return normal if rigid else written + normal
 
 
 def _read(expression: Expr, theory: Theory) -> list[Reading]:
@@ -109,46 +126,9 @@ def _read(expression: Expr, theory: Theory) -> list[Reading]:
         return []
 
 
-def _is_rigid(expression: Expr) -> bool:
-    """(1 ± u/v)/w, where u is made of powers and functions that v and w lack. No regrouping shortens it."""
-    above, below = _sides(expression)
-    if len(above) != 1 or not above[0].is_Add or above[0].args[0] not in (S.One, S.NegativeOne):
-        return False
-    above, inner = _sides(above[0].as_coeff_Add()[1])
-    others = {leaf for factor in below + inner for leaf in leaves(factor)}
-    return bool(above) and all(one.args and not is_arithmetic(one) and one not in others for one in above)
-
-
-def _sides(product: Expr) -> tuple[list[Expr], list[Expr]]:
-    """The factors above the fraction bar and those below it, without a sign."""
-    factors = [factor for factor in Mul.make_args(product) if factor is not S.NegativeOne]
-    below = [factor for factor in factors if factor.is_Pow and factor.exp.is_Integer and factor.exp.p < 0]
-    return [factor for factor in factors if factor not in below], below
-
-
-def _may_hide_relations(parts: list[Expr]) -> bool:
-    """Whether two powers may share a base or a number, two logarithms share a symbol, or one is long."""
-    bases = [part.as_base_exp()[0] for part in parts if part.is_Pow or part.func is sp.exp]
-    if len(set(bases)) < len(bases) or sum(map(_has_content, bases)) > 1:
-        return True
-    logarithms = [part for part in parts if part.func is sp.log]
-    symbols = [symbol for part in logarithms for symbol in part.free_symbols]
-    return len(set(symbols)) < len(symbols) or any(size(part) > _SHORT_LOGARITHM for part in logarithms)
-
-
-def _has_content(base: Expr) -> bool:
-    return all(term.as_coeff_Mul()[0] not in (S.One, S.NegativeOne) for term in Add.make_args(base))
-
-
 def _bulk(value: Quotient) -> tuple[int, int]:
     """The numbers of terms and of variables."""
     return sum(map(len, value.sides)), len({index for side in value.sides for index in variables_of(side)})
-
-
-def _is_bare(term: Expr) -> bool:
-    """An integer, a symbol or its negative. A sum of these has no shorter form."""
-    number, rest = term.as_coeff_Mul()
-    return bool(term.is_Integer or (rest.is_Symbol and (number is S.One or number is S.NegativeOne)))
 
 
 @cached

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sympy import And, Basic, Dummy, Eq, Expr, Not, Or, Piecewise, S, log
 
 from symign.algebra.asymptotics import limit_at
-from symign.algebra.building import added, applied, divided, multiplied, power, replaced
+from symign.algebra.building import added, applied, divided, multiplied, power, replaced, subtracted
 from symign.calculus.supports import settled
 from symign.runtime.errors import NoValueError
 
@@ -106,7 +106,7 @@ def overlap_term(order: Expr, p: Expr, q: Expr) -> Total:
         return Total(p)
     if p == 0 or q == 0:
         return Total(S.Zero, settled(order < 0 if p == 0 else order > 1))
-    return Total(multiplied(power(p, order), power(q, 1 - order)))
+    return Total(multiplied(power(p, order), power(q, subtracted(S.One, order))))
 
 
 def log_ratio_term(p: Expr, q: Expr) -> Total:

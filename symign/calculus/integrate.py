@@ -25,7 +25,7 @@ from sympy import (
 from sympy.core.relational import Relational
 
 from symign.algebra import building
-from symign.algebra.building import holds
+from symign.algebra.inspection import holds
 from symign.algebra.signs import assuming, current_facts, is_negative, is_positive, refine
 from symign.algebra.tidy import tidy
 from symign.calculus.closed.cases import UNKNOWN, NoForm, Replacement, by_cases, compare, positive
@@ -36,6 +36,7 @@ from symign.calculus.closed.products import closed_product
 from symign.calculus.closed.sums import closed_sum
 from symign.calculus.closed.variables import index_on, substitute, variable_on
 from symign.calculus.members import lower
+from symign.calculus.supports import put
 from symign.core.expressions import exact
 from symign.core.parameters import Range
 from symign.core.spaces import Functional
@@ -63,7 +64,7 @@ def _closed(node: Basic) -> Basic:
 def _closed_under(node: Basic, facts: object) -> Basic:
     if isinstance(node, Integral | Sum | Product):
         value = by_cases(lambda replacement: _outermost(node, replacement))
-        return _with_inner_closed(node) if value is UNKNOWN else value.xreplace({UNKNOWN: node})
+        return _with_inner_closed(node) if value is UNKNOWN else building.replaced(value, {UNKNOWN: node})
     if isinstance(node, Derivative):
         return _derivative(node)
     if isinstance(node, Piecewise):
@@ -142,7 +143,7 @@ def _split(node: Expr) -> tuple[Expr, Symbol, Expr, Expr]:
 def _outermost(node: Expr, replacement: Replacement) -> Expr:
     body, variable, low, high = _split(node)
     if replacement:
-        body, low, high = (part.subs(replacement, simultaneous=True) for part in (body, low, high))
+        body, low, high = (put(part, replacement) for part in (body, low, high))
     if isinstance(node, Integral):
         direction = compare(high, low)
         if direction == 0:
@@ -162,7 +163,8 @@ def _outermost(node: Expr, replacement: Replacement) -> Expr:
 
 
 def _integral(body: Expr, variable: Symbol, low: Expr, high: Expr) -> Expr:
-    x = variable_on(Range(low, high), body)
+    # Lowering gave it this name too, so what was learnt there is found again.
+    x = variable_on(Range(low, high), body, name=variable.name)
     try:
         return definite_integral(_tidily_closed(substitute(body, variable, x)), x)
     except NoForm:

@@ -9,18 +9,8 @@ from functools import lru_cache, partial
 from sympy import And, Basic, Dummy, Expr, Integral, Not, Rel, S, Sum, Symbol, log, ordered
 
 from symign.algebra.asymptotics import Tail, tail
-from symign.algebra.building import (
-    added,
-    divided,
-    found_in,
-    holds,
-    multiplied,
-    negative,
-    rebuilt,
-    replaced,
-    subtracted,
-)
-from symign.algebra.fields.quotients import order_key
+from symign.algebra.building import added, bound, divided, multiplied, negative, rebuilt, replaced, subtracted
+from symign.algebra.inspection import contents, found_in, holds
 from symign.algebra.rational import expand_log
 from symign.algebra.signs import assuming, current_facts
 from symign.calculus import integrands
@@ -30,7 +20,7 @@ from symign.calculus.supports import Cell, is_discrete, partition, put
 from symign.core.expressions import exact
 from symign.core.functionals import Deviation, Entropy, Mass, Mean, Renyi
 from symign.core.members import Member, free_members
-from symign.core.parameters import Parameter, with_range
+from symign.core.parameters import Parameter, range_of
 from symign.core.spaces import Empirical, Functional
 from symign.runtime.errors import UnsupportedError
 
@@ -91,7 +81,8 @@ def _deviation(order: Expr, p: Expr, q: Expr, over: tuple[Symbol, ...], close: I
         order, p, q = S.One, q, p
     if p == q:
         return S.Zero
-    if (mass_p := _finite_mass(p, over, close)) is None or (mass_q := _finite_mass(q, over, close)) is None:
+    mass_p = _finite_mass(p, p, over, close)
+    if mass_p is None or (mass_q := _finite_mass(q, p if _is_renamed(q, p) else q, over, close)) is None:
         return _integral(partial(integrands.deviation_term, order), [p, q], over).expression()
     # Each mass is then an integral over a whole support, which is likelier to have a closed form.
     if order == 1:
@@ -99,8 +90,9 @@ def _deviation(order: Expr, p: Expr, q: Expr, over: tuple[Symbol, ...], close: I
             _integral(integrands.log_ratio_term, [p, q], over) + Total(subtracted(mass_q, mass_p))
         ).expression()
     overlap = _integral(partial(integrands.overlap_term, order), [p, q], over)
-    gap = added(multiplied(order, mass_p), multiplied(1 - order, mass_q), negative(overlap.finite))
-    return Total(divided(gap, multiplied(order, 1 - order)), overlap.plus).expression()
+    rest = subtracted(S.One, order)
+    gap = added(multiplied(order, mass_p), multiplied(rest, mass_q), negative(overlap.finite))
+    return Total(divided(gap, multiplied(order, rest)), overlap.plus).expression()
 
 
 def _renyi(order: Expr, p: Expr, q: Expr, over: tuple[Symbol, ...]) -> Expr:
@@ -113,29 +105,46 @@ def _renyi(order: Expr, p: Expr, q: Expr, over: tuple[Symbol, ...]) -> Expr:
     return integrands.renyi(order, overlap, mass, shared.plus)
 
 
-def _finite_mass(density: Expr, over: tuple[Symbol, ...], close: Integrator) -> Expr | None:
-    """The mass, if its closed form or the ends of the support show it to be finite."""
+def _finite_mass(density: Expr, twin: Expr, over: tuple[Symbol, ...], close: Integrator) -> Expr | None:
+    """The mass, if its closed form or the ends of the support show it to be finite.
+
+    `twin` is the same density but for the names of its parameters, so that one answer serves for two members.
+    """
     if not isinstance(density, Empirical):
         if len(over) > 1 or holds(density, Empirical):
             return None
-        standard = replaced(density, _standard_names(density, over))
         if close:
-            mass = close(lower_functional(Mass, [standard], over))
+            mass = close(lower_functional(Mass, [twin], over))
             # Anything less plain may hide a condition or a pole.
             if mass.is_Rational:
                 return mass
-        if not _tails_converge(standard, over, current_facts()):
+        if not _tails_converge(twin, over, current_facts()):
             return None
     return lower_functional(Mass, [density], over)
 
 
-def _standard_names(density: Expr, over: tuple[Symbol, ...]) -> dict[Basic, Basic]:
-    """Two members of one model differ only in their parameters' names, so one answer serves for both."""
-    parameters = sorted(found_in(density, Parameter), key=order_key)
-    if current_facts() or any(end.free_symbols for one in parameters for end in one.range[:2]):
-        return {}
-    loose = [one for one in parameters if one not in over and one in density.free_symbols]
-    return {one: with_range(f"#{k}", one.range) for k, one in enumerate(loose)}
+def _is_renamed(first: Expr, second: Expr) -> bool:
+    """Whether two members differ only in the names of their parameters, whose ranges are alike and fixed."""
+    if current_facts() or not (isinstance(first, Member) and isinstance(second, Member)):
+        return False
+    old, new = first.values, second.values
+    if not all(isinstance(one, Parameter) for one in (*old, *new)) or not len({*old}) == len({*new}) == len(
+        old
+    ):
+        return False
+    if [one.range for one in old] != [one.range for one in new]:
+        return False
+    others = contents(first).symbols - {*old}
+    ends = [end for one in (*old, *others) for end in range_of(one)[:2]]
+    return (
+        others.isdisjoint(new)
+        and all(end.is_number for end in ends)
+        and _body(first, dict(zip(old, new, strict=True))) == _body(second, {})
+    )
+
+
+def _body(member: Member, names: dict[Basic, Basic]) -> list[Basic]:
+    return [replaced(part, names) for part in member.args[:3]]
 
 
 @lru_cache(maxsize=512)
@@ -215,7 +224,7 @@ def _over_cell(
         raise UnsupportedError("cannot tell whether one of these curved supports reaches beyond the other")
     if integrand != 0:
         integrand = replaced(integrand, {name: variable for variable, name in names.items()})
-        integrand = (Sum if cell.discrete else Integral)(integrand, *reversed(cell.limits()))
+        integrand = bound(Sum if cell.discrete else Integral, integrand, *reversed(cell.limits()))
     return Total(integrand, term.plus, term.minus).where(cell.occupied())
 
 

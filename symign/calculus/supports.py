@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import product
+from itertools import groupby, product
 from math import prod
 
 import sympy
 from sympy import And, Basic, Eq, Expr, Integer, Max, Min, Not, Piecewise, Rel, S, Symbol, ceiling, floor
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
-from symign.algebra.building import found_in, holds, replaced
+from symign.algebra.building import replaced
 from symign.algebra.fields.quotients import NOT_FINITE
+from symign.algebra.inspection import found_in, holds
 from symign.algebra.signs import assuming, decide, is_negative, is_positive
 from symign.core.members import Member
 from symign.core.operators import Limit
@@ -98,6 +99,8 @@ class Cell:
     def occupied(self) -> Basic:
         """Where the cell has points, as far as that does not depend on the variables themselves."""
         gaps = [gap for variable in self.lows for gap in self._gaps(variable)]
+        if any(gap is S.false for gap in gaps):
+            return S.false
         gaps = [gap for gap in gaps if gap is not S.true and not gap.has(*self.lows)]
         return And(self.provided, *gaps) if gaps else self.provided
 
@@ -152,8 +155,9 @@ def partition(members: Sequence[Member], over: Sequence[Symbol]) -> list[Cell]:
         if _holds(high, low, "<" if discrete else "<="):
             raise InputError(f"a member's support, from {low} to {high}, is empty")
     cells = [Cell(unbounded, unbounded, discrete, {}, in_order=ends)]
-    for member in members:
-        cells = [part for cell in cells for part in _cut_by_support(cell, member)]
+    for _, alike in groupby(members, lambda member: member.support):
+        group = list(alike)
+        cells = [part for cell in cells for part in _cut_by_support(cell, group)]
     placed = {variable for variable, _, _ in limits}
     cells = [_within_ranges(cell, placed if any(cell.values.values()) else set()) for cell in cells]
     return [piece for cell in _non_empty(cells) for part in _listed(cell) for piece in _cut_by_cases(part)]
@@ -169,9 +173,10 @@ def is_discrete(members: Sequence[Member], over: Sequence[Symbol]) -> bool:
     return kinds.pop()
 
 
-def _cut_by_support(cell: Cell, member: Member) -> list[Cell]:
+def _cut_by_support(cell: Cell, members: list[Member]) -> list[Cell]:
+    """The members have one support."""
     step, outside = int(cell.discrete), []
-    ends = {variable: (low, high) for variable, low, high in member.support}
+    ends = {variable: (low, high) for variable, low, high in members[0].support}
     for variable in (variable for variable in cell.lows if variable in ends):
         low, high = ends.pop(variable)
         if low is not S.NegativeInfinity:
@@ -182,9 +187,12 @@ def _cut_by_support(cell: Cell, member: Member) -> list[Cell]:
         cell = cell.below(variable, high)
     # The variables that are not integrated still have to lie in the support.
     left = [(variable, *span) for variable, span in ends.items()]
-    value = Member(member.density, left, member.discrete).at(list(ends)) if left else member.density
-    parts = [(cell, value), *((part, S.Zero) for part in outside)]
-    return _non_empty(replace(part, values={**part.values, member: value}) for part, value in parts)
+    present = {
+        one: Member(one.density, left, one.discrete).at(list(ends)) if left else one.density
+        for one in members
+    }
+    parts = [(cell, present), *((part, dict.fromkeys(members, S.Zero)) for part in outside)]
+    return _non_empty(replace(part, values=part.values | values) for part, values in parts)
 
 
 def _within_ranges(cell: Cell, placed: set[Symbol]) -> Cell:

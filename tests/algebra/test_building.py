@@ -3,18 +3,28 @@
 import random
 
 import pytest
-from sympy import Add, E, I, Mul, Pow, Rational, S, Symbol, exp, gamma, log, loggamma, oo, pi, sqrt, symbols
-
-from symign.algebra.building import (
-    added,
-    applied,
-    differentiated,
-    found_in,
-    holds,
-    multiplied,
-    power,
-    replaced,
+from sympy import (
+    Abs,
+    Add,
+    E,
+    I,
+    Mul,
+    Pow,
+    Rational,
+    S,
+    Symbol,
+    exp,
+    gamma,
+    log,
+    loggamma,
+    oo,
+    pi,
+    sqrt,
+    symbols,
 )
+
+from symign.algebra.building import added, applied, differentiated, multiplied, power, replaced
+from symign.algebra.inspection import found_in, holds
 
 a, b = symbols("a b", positive=True)
 x, k = Symbol("x", real=True), Symbol("k", integer=True)
@@ -47,6 +57,8 @@ def test_the_same_trees_as_sympy(seed):
         assert power(first, second) == first**second
         assert applied(exp, first) == exp(first)
         assert applied(log, first) == log(first)
+        assert applied(Abs, first) == Abs(first)
+        assert applied(log, first * pi) == log(first * pi)
         assert replaced(first, {a: second, x: b}) == first.xreplace({a: second, x: b})
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, compress
 
 from flint import fmpq
 from sympy import Expr, Integer, S
@@ -12,10 +12,13 @@ from symign.algebra.brevity.sizes import shortest, size
 from symign.algebra.building import multiplied
 from symign.algebra.fields.extensions import Extension, Factors
 from symign.algebra.fields.quotients import Polynomial, Quotient, as_rational, factored, variables_of
+from symign.core.parameters import Parameter
 
 _MAX_TERMS = 120
 # Counted in terms of the polynomials whose splits are weighed.
 _EFFORT = 150
+# If a split saves this much, the whole is not tried over one fraction bar.
+_CLEAR_GAIN = 4
 
 
 class Writer:
@@ -23,6 +26,11 @@ class Writer:
         self._field, self._tidy = field, tidy
         self._weights = [
             size(base) + (0 if step is S.One else 1 + size(step)) for base, step in field.generators
+        ]
+        self._shares = [
+            index
+            for index, (base, step) in enumerate(field.generators)
+            if isinstance(base, Parameter) and step is S.One and base.range[:2] == (0, 1)
         ]
         self._written: dict[tuple[str, str], Expr] = {}
         self._estimates: dict[str, float] = {}
@@ -36,18 +44,20 @@ class Writer:
 
     def _write(self, value: Quotient) -> Expr:
         top, bottom = value.sides
-        candidates = [self._product(*self._factors(value))]
-        if self._effort > 0 and 1 < len(top) <= _MAX_TERMS and not (bottom.is_one() and _is_irreducible(top)):
-            first, second = self._best_split(value)
-            common = Quotient(
-                first.numerator.gcd(second.numerator), first.denominator.gcd(second.denominator)
-            )
-            if common != 1:
-                inner = self._sum(first / common, second / common)
-                number, factors = self._factors(common)
-                candidates.append(self._product(number, [*factors, (inner, S.One)]))
-            if common == 1 or len(top) <= 4 or common.numerator.is_one():
-                candidates.append(self._sum(first, second))
+        if self._effort <= 0 or not 1 < len(top) <= _MAX_TERMS or (bottom.is_one() and _is_irreducible(top)):
+            return self._product(*self._factors(value))
+        first, second = self._best_split(value)
+        common = Quotient(first.numerator.gcd(second.numerator), first.denominator.gcd(second.denominator))
+        candidates = []
+        gain = self.estimate(value) - self.estimate(first) - self.estimate(second)
+        if gain < _CLEAR_GAIN or not _is_irreducible(top):
+            candidates.append(self._product(*self._factors(value)))
+        if common != 1:
+            inner = self._sum(first / common, second / common)
+            number, factors = self._factors(common)
+            candidates.append(self._product(number, [*factors, (inner, S.One)]))
+        if common == 1 or len(top) <= 4 or common.numerator.is_one():
+            candidates.append(self._sum(first, second))
         return shortest(candidates)
 
     def _product(self, number: Expr, factors: Factors) -> Expr:
@@ -59,6 +69,8 @@ class Writer:
     def _factors(self, value: Quotient) -> tuple[Expr, Factors]:
         number, pairs = S.One, []
         for polynomial, side in zip(value.sides, (1, -1), strict=True):
+            if polynomial.is_one():
+                continue
             content, factors = factored(polynomial)
             sums = []
             for factor, count in factors:
@@ -70,10 +82,8 @@ class Writer:
                     pairs.append((self._tidy(known[1]), Integer(side * count)))
                 else:
                     sums.append((factor, count))
-            pairs += [
-                (self._polynomial(factor), Integer(side * count))
-                for factor, count in _conjugates_joined(sums)
-            ]
+            for factor, count in _conjugates_joined(sums) if len(sums) > 1 else sums:
+                pairs.append((self._polynomial(factor), Integer(side * count)))
             if content != 1:
                 number *= as_rational(content**side)
         return number, pairs
@@ -89,18 +99,29 @@ class Writer:
     def _best_split(self, value: Quotient) -> tuple[Quotient, Quotient]:
         top, bottom = value.sides
         self._effort -= len(top)
-        parts = list(_parts(top, bottom)) if len(top) > 2 else []
-        half = top.context().from_dict(dict(list(top.terms())[: len(top) // 2]))
-        splits = [(Quotient.of(part, bottom), Quotient.of(top - part, bottom)) for part in parts or [half]]
+        parts = self._mixed_part(top) or list(_parts(top, bottom)) if len(top) > 2 else []
+        parts = parts or [top.context().from_dict(dict(list(top.terms())[: len(top) // 2]))]
+        splits = [(Quotient.of(part, bottom), Quotient.of(top - part, bottom)) for part in parts]
         if len(splits) == 1:
             return splits[0]
         return min(splits, key=lambda split: sum(map(self.estimate, split)))
+
+    def _mixed_part(self, top: Polynomial) -> list[Polynomial]:
+        """(1 − δ)b, if the polynomial is δa + (1 − δ)b. That split needs no weighing."""
+        for index in self._shares:
+            if top.degrees()[index] == 1:
+                at_zero, at_one = (top.subs({index: end}) for end in (0, 1))
+                if 2 * len(at_zero) + len(at_one) == len(top) and at_zero and at_one:
+                    return [at_zero - at_zero * self._field.variables[index]]
+        return []
 
     def estimate(self, value: Quotient) -> float:
         return sum(map(self._estimate, value.sides))
 
     def _estimate(self, polynomial: Polynomial) -> float:
         """Roughly the size of the polynomial when it is factored, but no more is done."""
+        if polynomial.is_one():
+            return 0
         key = str(polynomial)
         if key not in self._estimates:
             content, factors = factored(polynomial)
@@ -113,12 +134,9 @@ class Writer:
     def _plain_size(self, polynomial: Polynomial) -> float:
         total = 0.0
         for powers, number in polynomial.terms():
-            parts = (
-                1 + weight + (power > 1)
-                for weight, power in zip(self._weights, powers, strict=False)
-                if power
-            )
-            total += sum(parts) + (abs(number) != 1) or 1
+            present = compress(zip(self._weights, powers, strict=False), powers)
+            parts = sum([1 + weight + (power > 1) for weight, power in present])
+            total += parts + (abs(number) != 1) or 1
         return total
 
 
@@ -145,8 +163,9 @@ def _parts(top: Polynomial, bottom: Polynomial) -> Iterator[Polynomial]:
     terms = list(top.terms())
     selections: dict[tuple[int, ...], None] = {}
     alike: dict[str, list[int]] = defaultdict(list)
+    columns = list(zip(*(map(int, powers) for powers, _ in terms), strict=True))
     for index in variables_of(top):
-        degrees = [powers[index] for powers, _ in terms]
+        degrees = columns[index]
         least, most = min(degrees), max(degrees)
         chosen = tuple(k for k, degree in enumerate(degrees) if degree > least)
         selections[chosen] = selections[tuple(k for k in chosen if degrees[k] == most)] = None

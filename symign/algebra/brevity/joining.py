@@ -8,9 +8,10 @@ from math import gcd
 from sympy import Add, Expr, Integer, Pow, Rational, S, log, polygamma
 
 from symign.algebra.brevity.sizes import shortest, size
-from symign.algebra.building import added, applied, found_in, holds, multiplied, negative, power
+from symign.algebra.building import added, applied, multiplied, negative, power
 from symign.algebra.fields.extensions import Factors, merged, product_of
 from symign.algebra.fields.quotients import leaves
+from symign.algebra.inspection import found_in, holds
 from symign.algebra.signs import is_nonnegative, is_nonpositive, is_positive
 
 Tidier = Callable[[Expr], Expr]
@@ -32,6 +33,8 @@ def turned_positive(number: Expr, factors: Factors) -> tuple[Expr, Factors]:
 
 def joined_product(number: Expr, factors: Factors, tidy: Tidier) -> Expr:
     """The product of a number and of powers whose bases are tidy already."""
+    if all(exponent.is_Integer and base.is_Symbol for base, exponent in factors):
+        return product_of(factors, number)
     number, factors = turned_positive(number, factors)
     factors = [(base, tidy(exponent)) for base, exponent in merged(factors)]
     candidates = [product_of(factors, number)]
@@ -70,7 +73,7 @@ def _without_denominators(factors: Factors) -> Factors:
 
 def _is_plain(total: Expr) -> bool:
     """Whether the sign of a sum is quick to find, and plain to a reader."""
-    if size(total) >= _MAX_TURNED or holds(total, log, polygamma):
+    if holds(total, log, polygamma) or size(total) >= _MAX_TURNED:
         return False
     return sum(bool(leaf.args) for leaf in leaves(total)) < 2 or (
         len(total.args) == 2 and not any(one.exp.is_Integer for one in found_in(total, Pow))
@@ -103,6 +106,8 @@ def _with_shared_exponents(factors: Factors, tidy: Tidier) -> Factors:
 def joined_sum(terms: list[Expr], tidy: Tidier) -> Expr:
     """The sum of tidy terms, with the logarithms that share a coefficient as one."""
     total = added(*terms)
+    if not holds(total, log):
+        return total
     groups: dict[Expr, list[tuple[Rational, Expr]]] = defaultdict(list)
     others = []
     for term in Add.make_args(total):

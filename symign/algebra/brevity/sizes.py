@@ -1,6 +1,5 @@
 """How long an expression is to read: close to SymPy's `count_ops`, but far quicker."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from sympy import Basic, Expr, Mul, Pow, S, log
@@ -69,6 +68,6 @@ def _is_all_below(product: Expr) -> bool:
     )
 
 
-def shortest(candidates: Iterable[Expr]) -> Expr:
+def shortest(candidates: list[Expr]) -> Expr:
     """The first of the shortest."""
-    return min(candidates, key=size)
+    return min(candidates, key=size) if len(candidates) > 1 else candidates[0]

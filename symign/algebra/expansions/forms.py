@@ -6,7 +6,7 @@ from math import lcm
 import sympy as sp
 from sympy import Basic, Expr, S, Symbol, cos, exp, log, pi, sin
 
-from symign.algebra.building import added, applied, holds, multiplied
+from symign.algebra.building import added, applied, multiplied
 from symign.algebra.building import power as raised
 from symign.algebra.expansions.cases import Bounded, OffDomainError, constant_sign, known_sign, vanishing
 from symign.algebra.expansions.definitions import DEFINITIONS
@@ -14,6 +14,7 @@ from symign.algebra.expansions.functions import RULES
 from symign.algebra.expansions.remainders import Remainder
 from symign.algebra.expansions.scale import INFINITIES, LEVELS, Expander, X, remembered, varies
 from symign.algebra.expansions.tails import hyper
+from symign.algebra.inspection import holds
 from symign.algebra.signs import is_nonnegative
 from symign.runtime.errors import UnsupportedError
 

@@ -27,6 +27,7 @@ from symign.algebra.expansions.arithmetic import (
 )
 from symign.algebra.expansions.cases import Bounded, OffDomainError, constant_sign, known_sign
 from symign.algebra.expansions.remainders import Remainder
+from symign.algebra.products import exponential
 from symign.algebra.rational import is_zero, normal
 from symign.runtime.errors import UnsupportedError
 
@@ -211,7 +212,7 @@ class Expander:
 
     def _slow_exponential(self, argument: Expr, scale: Expr) -> Series:
         if not varies(argument):
-            return monomial(applied(exp, argument))
+            return monomial(exponential(argument))
         rate = self.limit(argument / scale)
         if rate in INFINITIES:
             raise UnsupportedError("the rates of growth could not be ordered")

@@ -245,10 +245,10 @@ def product_of(pairs: Iterable[tuple[Expr, Expr]], number: Expr = S.One) -> Expr
 
 
 def merged(pairs: Iterable[tuple[Expr, Expr]]) -> Factors:
-    exponents = defaultdict(list)
+    exponents: dict[Expr, Expr] = {}
     for base, exponent in pairs:
-        exponents[base].append(exponent)
-    return [(base, total) for base, parts in exponents.items() if (total := added(*parts)) is not S.Zero]
+        exponents[base] = added(exponents[base], exponent) if base in exponents else exponent
+    return [pair for pair in exponents.items() if pair[1] is not S.Zero]
 
 
 def _is_root(base: Expr, unit: Expr) -> bool:

@@ -7,7 +7,7 @@ from sympy import Expr, Rational, S
 
 from symign.algebra import building
 from symign.algebra.binders import is_integer
-from symign.algebra.building import is_linear, is_monomial, multiplied
+from symign.algebra.building import multiplied
 from symign.algebra.facts import cached
 from symign.algebra.fields.extensions import (
     Atom,
@@ -23,6 +23,7 @@ from symign.algebra.fields.identities import RULES
 from symign.algebra.fields.links import links, square
 from symign.algebra.fields.powers import Forms, abs_meaning, log_meaning, power_meaning
 from symign.algebra.fields.quotients import NOT_FINITE, Quotient, as_rational, order_key, variables_of
+from symign.algebra.inspection import is_linear, is_monomial
 from symign.algebra.signs import is_positive, refine
 from symign.runtime.errors import NoValueError, TooLargeError, UnsupportedError
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
+from itertools import compress
 from math import comb
 from typing import Any, TypeAlias
 
@@ -134,8 +135,8 @@ def _cancelled(first: Polynomial, second: Polynomial) -> tuple[Polynomial, Polyn
 
 def factored(polynomial: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     """The content and the factors. Of a very large polynomial, only a monomial is split off."""
-    if polynomial.is_constant():
-        return polynomial.leading_coefficient(), []
+    if len(polynomial) <= 1:
+        return polynomial.leading_coefficient(), [] if polynomial.is_constant() else _variables_in(polynomial)
     return _factored(_ByValue(polynomial))
 
 
@@ -153,13 +154,9 @@ class _ByValue(tuple[int, str]):
 @lru_cache(maxsize=4096)
 def _factored(key: _ByValue) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     polynomial = key.polynomial
-    if len(polynomial) > 1 and (found := _plainly_factored(polynomial)):
+    if found := _plainly_factored(polynomial):
         return found
-    if (
-        len(polynomial) != 1
-        and len(polynomial) <= _MAX_FACTORED_TERMS
-        and polynomial.total_degree() <= _MAX_FACTORED_DEGREE
-    ):
+    if len(polynomial) <= _MAX_FACTORED_TERMS and polynomial.total_degree() <= _MAX_FACTORED_DEGREE:
         content, factors = polynomial.factor()
         return content, [(factor, int(count)) for factor, count in factors]
     monomial = polynomial.term_content()
@@ -181,8 +178,8 @@ def _plainly_factored(polynomial: Polynomial) -> tuple[fmpq, list[tuple[Polynomi
 
 
 def _variables_in(monomial: Polynomial) -> list[tuple[Polynomial, int]]:
-    variables = _ring(monomial.context().nvars())[1]
-    return [(variable, int(n)) for variable, n in zip(variables, monomial.degrees(), strict=True) if n]
+    degrees = monomial.degrees()
+    return list(compress(zip(_ring(len(degrees))[1], map(int, degrees), strict=True), degrees))
 
 
 def coefficients(polynomial: Polynomial, index: int) -> list[Polynomial]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from sympy import Abs, And, Basic, Dummy, Expr, I, Piecewise, Pow, Rel, S, Symbol, exp, log, ordered
 
-from symign.algebra.building import subtracted
+from symign.algebra.building import differentiated, replaced, subtracted
+from symign.algebra.inspection import found_in
 from symign.algebra.rational import is_zero, normal
 from symign.algebra.signs import (
     assuming,
@@ -158,7 +159,7 @@ def by_cases(work: Callable[[Replacement], Expr]) -> Expr:
 def _essential(quantity: Expr) -> Expr:
     """A simple quantity of the same sign."""
     kept = S.One
-    for factor in normal(quantity).factor().as_ordered_factors():
+    for factor in normal(quantity).as_ordered_factors():
         if not is_positive(factor):
             kept *= -1 if is_negative(factor) else _unwrapped(factor)
     return kept
@@ -193,7 +194,7 @@ def _solved(quantity: Expr, value: Expr) -> Replacement:
     """A replacement of one symbol that gives `quantity` this value, if it is linear in one."""
     for symbol in ordered(quantity.free_symbols):
         if isinstance(symbol, Symbol) and quantity.is_polynomial(symbol):
-            slope = quantity.diff(symbol)
+            slope = differentiated(quantity, symbol)
             if not slope.has(symbol) and is_nonzero(slope):
                 return {symbol: normal((value - quantity.xreplace({symbol: S.Zero})) / slope)}
     return {}
@@ -217,8 +218,8 @@ def _same(first: Expr, second: Expr) -> bool:
 
 def _at_root(value: Expr, root: Replacement) -> Expr:
     """`value` on a boundary, with any denominator that vanishes there exposed."""
-    moved = value.xreplace(root)
-    hidden = any(power.exp.is_negative and is_zero(power.base) for power in moved.atoms(Pow))
+    moved = replaced(value, root)
+    hidden = any(power.exp.is_negative and is_zero(power.base) for power in found_in(moved, Pow))
     return S.NaN if hidden else moved
 
 
@@ -267,6 +268,6 @@ def _as_even(quantity: Expr, above: Expr, below: Expr) -> Expr | None:
     """One formula in |quantity|, if the two sides mirror each other."""
     gap = Dummy("gap", positive=True)
     forward, backward = _solved(quantity, gap), _solved(quantity, -gap)
-    if not forward or not _same(above.xreplace(forward), below.xreplace(backward)):
+    if not forward or not _same(replaced(above, forward), replaced(below, backward)):
         return None
-    return tidy(above.xreplace(forward)).xreplace({gap: Abs(quantity)})
+    return tidy(replaced(above, forward)).xreplace({gap: Abs(quantity)})

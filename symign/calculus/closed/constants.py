@@ -1,71 +1,15 @@
-"""Arithmetic on constant factors, done so that a normaliser cancels against the density's own."""
+"""Arithmetic on constant factors, and on values that may be infinite."""
 
-from sympy import Add, Expr, Mul, S, exp, gamma, log
+from sympy import Expr, Mul, S, gamma
 
-from symign.algebra.building import added, applied, divided, multiplied, power
-from symign.algebra.fields.quotients import NOT_FINITE
-from symign.algebra.rational import expand_log, normal
+from symign.algebra.brevity.sizes import shortest
+from symign.algebra.building import added, applied
+from symign.algebra.products import product, settled
+from symign.algebra.rational import expand_log
 from symign.algebra.signs import is_negative, is_positive
 from symign.calculus.closed.cases import NoForm
 
 _LARGEST_SHIFT = 12
-
-
-def settled(value: Expr) -> Expr:
-    """`value` in normal form, at no cost where it plainly is."""
-    return value if value.is_Atom or (value.has(*NOT_FINITE) and value.is_infinite) else normal(value)
-
-
-def product(*factors: Expr) -> Expr:
-    """The product, with the powers of each base merged."""
-    exponents: dict[Expr, list[Expr]] = {}
-    for factor in factors:
-        _gather(factor, S.One, exponents)
-    merged = []
-    for base, parts in exponents.items():
-        exponent = parts[0] if len(parts) == 1 else settled(added(*parts))
-        merged.append(power(base, exponent))
-    return multiplied(*merged)
-
-
-def _gather(base: Expr, exponent: Expr, exponents: dict[Expr, list[Expr]]) -> None:
-    whole = exponent.is_Integer
-    if base.is_Mul:
-        rest = []
-        for factor in base.args:
-            if whole or is_positive(factor):
-                _gather(factor, exponent, exponents)
-            elif factor.is_Rational:
-                _gather(-factor, exponent, exponents)
-                rest.append(S.NegativeOne)
-            else:
-                rest.append(factor)
-        if rest:
-            exponents.setdefault(multiplied(*rest), []).append(exponent)
-    elif isinstance(base, exp) and (whole or is_positive(base)):
-        exponents.setdefault(S.Exp1, []).append(multiplied(base.exp, exponent))
-    elif base.is_Pow and (whole or is_positive(base.base)):
-        _gather(base.base, multiplied(base.exp, exponent), exponents)
-    elif base.is_Rational and not whole and base.q != 1 and base.p > 0:
-        exponents.setdefault(S(base.p), []).append(exponent)
-        exponents.setdefault(S(base.q), []).append(-exponent)
-    elif base is not S.One:
-        exponents.setdefault(base, []).append(exponent)
-
-
-def exponential(value: Expr) -> Expr:
-    """e^value, with each c·log b in it as the power b^c."""
-    factors = []
-    for term in Add.make_args(value):
-        logarithms = [factor for factor in Mul.make_args(term) if isinstance(factor, log)]
-        sums = [factor for factor in Mul.make_args(term) if factor.is_Add and factor.has(log)]
-        if len(logarithms) == 1 and not sums:
-            factors.append(power(logarithms[0].args[0], divided(term, logarithms[0])))
-        elif len(sums) == 1 and not logarithms:
-            factors += [exponential(part * (term / sums[0])) for part in sums[0].args]
-        else:
-            factors.append(applied(exp, term))
-    return product(*factors)
 
 
 def logarithm(value: Expr) -> Expr:
@@ -90,7 +34,11 @@ def gamma_of(argument: Expr) -> Expr:
 def scaled(coefficient: Expr, value: Expr) -> Expr:
     """coefficient · value, where the value may be infinite."""
     if value not in (S.Infinity, S.NegativeInfinity):
-        return product(coefficient, value)
+        whole = product(coefficient, value)
+        if not value.is_Add or coefficient.is_Rational:
+            return whole
+        # The normaliser may be in every term.
+        return shortest([whole, added(*(product(coefficient, term) for term in value.args))])
     if is_positive(coefficient):
         return value
     if is_negative(coefficient):

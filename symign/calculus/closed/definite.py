@@ -11,6 +11,7 @@ from sympy import (
     Expr,
     Mul,
     Ne,
+    Rel,
     S,
     beta,
     cosh,
@@ -25,7 +26,8 @@ from sympy import (
     tanh,
 )
 
-from symign.algebra.building import found_in, holds, multiplied, negative, replaced
+from symign.algebra.building import multiplied, replaced
+from symign.algebra.inspection import found_in, holds, mentions
 from symign.algebra.signs import assuming, is_negative, is_nonzero, is_positive, refine
 from symign.calculus.closed.cases import NoForm, compare
 from symign.calculus.closed.constants import scaled, total
@@ -70,7 +72,7 @@ def definite_integral(integrand: Expr, x: Parameter) -> Expr:
     divisors = [
         one.base
         for one in Mul.make_args(integrand)
-        if one.is_Pow and not one.base.has(x) and is_negative(one.exp)
+        if one.is_Pow and not mentions(one.base, x) and is_negative(one.exp)
     ]
     doubtful = [one for one in divisors if not is_nonzero(one)]
     with assuming(*(Ne(divisor, 0, evaluate=False) for divisor in doubtful)):
@@ -98,9 +100,11 @@ def _by_pieces(integrand: Expr, x: Parameter) -> Expr:
     values = []
     for low, high, signs in pieces(integrand, x):
         u = variable_on(Range(low, high), integrand)
-        facts = [sign.func(sign.lhs.xreplace({x: u}), 0, evaluate=False) for sign in signs]
+        facts = [
+            Rel(substitute(switch, x, u), 0, "<>"[sign > 0], evaluate=False) for switch, sign in signs.items()
+        ]
         with assuming(*facts):
-            piece = refine(_on_piece(integrand, x, u))
+            piece = refine(substitute(_opened(integrand, signs), x, u))
         if not has_kink(piece, u):
             values.append(_smooth_integral(piece, u))
         elif (low, high) != (x.low, x.high):
@@ -110,14 +114,12 @@ def _by_pieces(integrand: Expr, x: Parameter) -> Expr:
     return total(values)
 
 
-def _on_piece(integrand: Expr, x: Parameter, u: Parameter) -> Expr:
-    """`integrand` in u. Absolute values of known sign go first, as SymPy is slow to rebuild them."""
-    opened = {}
-    for node in found_in(integrand, Abs) if not holds(integrand, *BINDERS) else ():
-        inside = substitute(node.args[0], x, u)
-        if is_positive(inside) or is_negative(inside):
-            opened[node] = inside if is_positive(inside) else negative(inside)
-    return substitute(replaced(integrand, opened), x, u)
+def _opened(integrand: Expr, signs: dict[Expr, int]) -> Expr:
+    """`integrand` without the absolute values whose signs are given, which spares proving them."""
+    known = [node for node in found_in(integrand, Abs) if node.args[0] in signs]
+    if holds(integrand, *BINDERS):
+        return integrand
+    return replaced(integrand, {node: multiplied(S(signs[node.args[0]]), node.args[0]) for node in known})
 
 
 def _smooth_integral(integrand: Expr, x: Parameter) -> Expr:
@@ -142,7 +144,7 @@ def _smooth_integral(integrand: Expr, x: Parameter) -> Expr:
 
 def _in_kernel_functions(integrand: Expr, x: Parameter) -> Expr:
     integrand = integrand.replace(
-        lambda node: isinstance(node, _HYPERBOLIC) and node.has(x), lambda node: node.rewrite(exp)
+        lambda node: isinstance(node, _HYPERBOLIC) and mentions(node, x), lambda node: node.rewrite(exp)
     )
     # The kernels' normalisers are in gamma functions, and have to cancel against the density's.
     return integrand.replace(

@@ -3,10 +3,11 @@
 from sympy import Add, Expr, S, digamma, factorial, gamma, oo
 
 from symign.algebra.asymptotics import Tail, tail
+from symign.algebra.products import product, settled
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_positive
 from symign.calculus.closed.cases import NoForm
-from symign.calculus.closed.constants import logarithm, product, settled
+from symign.calculus.closed.constants import logarithm
 from symign.calculus.closed.kernels import read
 from symign.calculus.closed.terms import Term, is_natural, monomials
 from symign.core.parameters import Parameter

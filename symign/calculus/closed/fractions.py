@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from sympy import Abs, Add, Dummy, Expr, Mul, Poly, S, apart, atan, gamma, log, oo, polygamma, sqrt
 
+from symign.algebra.products import product, settled
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonzero, is_positive, refine
 from symign.calculus.closed.cases import NoForm, sign_of, vanishes
-from symign.calculus.closed.constants import product, settled
 from symign.calculus.closed.terms import Term
 from symign.core.parameters import Parameter
 

@@ -27,9 +27,10 @@ from sympy import (
 )
 
 from symign.algebra.building import multiplied, negative, power, subtracted
+from symign.algebra.products import product, settled
 from symign.algebra.signs import is_negative, is_nonnegative, is_nonzero, is_positive, refine
 from symign.calculus.closed.cases import NoForm, positive, vanishes
-from symign.calculus.closed.constants import gamma_of, product, settled
+from symign.calculus.closed.constants import gamma_of
 from symign.calculus.closed.kernels import Divergent
 
 HALF = S.Half

@@ -5,9 +5,10 @@ from math import perm
 from sympy import Ei, Expr, I, Pow, S, betainc, erf, erfc, erfi, exp, lowergamma, oo, pi, sqrt, uppergamma
 
 from symign.algebra.building import added, applied, divided, multiplied, power, subtracted
+from symign.algebra.products import product, settled
 from symign.algebra.signs import is_negative, is_nonnegative, is_positive
 from symign.calculus.closed.cases import positive, sign_of, vanishes
-from symign.calculus.closed.constants import gamma_of, logarithm, product, settled
+from symign.calculus.closed.constants import gamma_of, logarithm
 from symign.calculus.closed.kernels import Divergent, read
 from symign.calculus.closed.terms import Term, is_natural
 from symign.core.parameters import Parameter
@@ -121,7 +122,8 @@ def _gaussian(degree: int, a: Expr, low: Expr, high: Expr) -> Expr:
         function = erf if direction > 0 else erfi
         value = sqrt(pi) / (2 * root) * (function(root * high) - function(root * low))
     for n in range(2 - degree % 2, degree + 1, 2):
-        value = ((n - 1) * value + edge(low, n - 1) - edge(high, n - 1)) / (2 * a)
+        top = added(multiplied(S(n - 1), value), subtracted(edge(low, n - 1), edge(high, n - 1)))
+        value = divided(top, multiplied(S(2), a))
     return value
 
 

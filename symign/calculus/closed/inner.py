@@ -4,11 +4,12 @@ from itertools import permutations
 
 from sympy import Expr, S, acos, asin, asinh, atan, atanh, erf, log
 
-from symign.algebra.building import added, applied, divided, found_in, replaced
+from symign.algebra.building import added, applied, divided, replaced
 from symign.algebra.fields.quotients import order_key
+from symign.algebra.inspection import found_in
+from symign.algebra.products import settled
 from symign.algebra.signs import is_negative, is_positive, is_real
 from symign.calculus.closed.cases import NoForm
-from symign.calculus.closed.constants import settled
 from symign.calculus.closed.terms import Term, expand, linear, merged_terms, paired
 from symign.calculus.closed.variables import variable_on
 from symign.core.parameters import Parameter, Range

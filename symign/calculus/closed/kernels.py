@@ -17,10 +17,12 @@ from symign.algebra.building import (
     power,
     replaced,
 )
+from symign.algebra.inspection import mentions
+from symign.algebra.products import product, settled
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_negative, is_positive, refine
 from symign.calculus.closed.cases import positive, sign_of
-from symign.calculus.closed.constants import gamma_of, logarithm, product, settled
+from symign.calculus.closed.constants import gamma_of, logarithm
 from symign.calculus.closed.terms import Term, is_natural
 from symign.core.parameters import Parameter
 
@@ -158,7 +160,7 @@ KERNELS = (
 def power_of(monomial: Expr, u: Parameter) -> Expr | None:
     """k, if `monomial` is u^k."""
     base, k = monomial.as_base_exp()
-    return k if base == u and not k.has(u) else None
+    return k if base == u and not mentions(k, u) else None
 
 
 def read(term: Term, u: Parameter) -> Reading | None:

@@ -6,14 +6,12 @@ from itertools import pairwise
 
 from sympy import (
     Abs,
-    Basic,
     Expr,
     Heaviside,
     Max,
     Min,
     Mul,
     Piecewise,
-    Rel,
     S,
     exp,
     floor,
@@ -24,10 +22,10 @@ from sympy import (
 )
 from sympy.core.relational import Relational
 
-from symign.algebra.building import found_in
+from symign.algebra.inspection import found_in, mentions
+from symign.algebra.products import settled
 from symign.algebra.signs import is_negative, is_positive
 from symign.calculus.closed.cases import compare, positive
-from symign.calculus.closed.constants import settled
 from symign.calculus.closed.terms import linear, monomials, polynomial
 from symign.core.parameters import Parameter
 
@@ -35,7 +33,7 @@ KINKS = (Abs, sign, Heaviside, Max, Min, Piecewise)
 
 
 def has_kink(expression: Expr, x: Parameter) -> bool:
-    return any(node.has(x) for node in found_in(expression, *KINKS))
+    return any(mentions(node, x) for node in found_in(expression, *KINKS))
 
 
 def _switches(expression: Expr, x: Parameter) -> Iterator[Expr]:
@@ -47,7 +45,7 @@ def _switches(expression: Expr, x: Parameter) -> Iterator[Expr]:
             candidates = [one - other for index, one in enumerate(node.args) for other in node.args[:index]]
         else:
             candidates = [node.args[0]]
-        yield from (candidate for candidate in candidates if candidate.has(x))
+        yield from (candidate for candidate in candidates if mentions(candidate, x))
 
 
 def _crossing(quantity: Expr, x: Parameter, level: Expr = S.Zero) -> tuple[Expr, int] | None:
@@ -69,7 +67,7 @@ def _crossing(quantity: Expr, x: Parameter, level: Expr = S.Zero) -> tuple[Expr,
         found = _crossing(core.args[0], x, exp(level))
     elif isinstance(core, exp) and is_positive(level):
         found = _crossing(core.exp, x, log(level))
-    elif core.is_Pow and not core.exp.has(x) and is_positive(core.base) and is_positive(level):
+    elif core.is_Pow and not mentions(core.exp, x) and is_positive(core.base) and is_positive(level):
         direction *= 1 if is_positive(core.exp) else -1 if is_negative(core.exp) else 0
         found = _crossing(core.base, x, level ** (1 / core.exp))
     else:
@@ -81,9 +79,9 @@ def _zeros(quantity: Expr, x: Parameter) -> list[Expr]:
     """Points where `quantity` may change sign. None has to be right: the ranges decide the signs."""
     if crossing := _crossing(quantity, x):
         return [crossing[0]]
-    if quantity.is_Mul or (quantity.is_Pow and not quantity.exp.has(x)):
+    if quantity.is_Mul or (quantity.is_Pow and not mentions(quantity.exp, x)):
         parts = Mul.make_args(quantity) if quantity.is_Mul else [quantity.base]
-        return [zero for part in parts if part.has(x) for zero in _zeros(part, x)]
+        return [zero for part in parts if mentions(part, x) for zero in _zeros(part, x)]
     degrees = None if has_kink(quantity, x) else polynomial(monomials(quantity, x), x)
     if degrees and max(degrees) == 2 and (is_positive(degrees[2]) or is_negative(degrees[2])):
         centre = -degrees.get(1, S.Zero) / (2 * degrees[2])
@@ -93,8 +91,8 @@ def _zeros(quantity: Expr, x: Parameter) -> list[Expr]:
     return []
 
 
-def pieces(expression: Expr, x: Parameter) -> list[tuple[Expr, Expr, list[Basic]]]:
-    """The range of x cut at the kinks: the ends of each piece, and what is known on it, in terms of x."""
+def pieces(expression: Expr, x: Parameter) -> list[tuple[Expr, Expr, dict[Expr, int]]]:
+    """The range of x cut at the kinks: the ends of each piece, and the signs of some switches on it."""
     switches = list(dict.fromkeys(_switches(expression, x)))
     cuts: list[Expr] = []
     for zero in (zero for switch in switches for zero in _zeros(switch, x)):
@@ -106,10 +104,7 @@ def pieces(expression: Expr, x: Parameter) -> list[tuple[Expr, Expr, list[Basic]
         (
             low,
             high,
-            [
-                Rel(switch, 0, ">" if (compare(low, zero) >= 0) == (direction > 0) else "<", evaluate=False)
-                for switch, (zero, direction) in crossings
-            ],
+            {switch: way if compare(low, zero) >= 0 else -way for switch, (zero, way) in crossings},
         )
         for low, high in pairwise([x.low, *cuts, x.high])
     ]

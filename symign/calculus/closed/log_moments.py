@@ -2,9 +2,10 @@
 
 from sympy import Add, Dummy, Ei, Expr, Mul, Poly, S, exp, factorial, pi, polygamma, sqrt
 
+from symign.algebra.products import product, settled
 from symign.algebra.signs import is_positive
 from symign.calculus.closed.cases import positive, vanishes
-from symign.calculus.closed.constants import logarithm, product, settled
+from symign.calculus.closed.constants import logarithm
 from symign.calculus.closed.kernels import (
     KERNELS,
     Divergent,

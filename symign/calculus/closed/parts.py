@@ -5,9 +5,9 @@ from collections.abc import Callable
 from sympy import Add, Expr, S, atan, erf, erfc, exp, ff, log, oo, pi, sqrt
 
 from symign.algebra.asymptotics import limit_at
+from symign.algebra.products import settled
 from symign.algebra.signs import is_nonzero, is_positive, is_real
 from symign.calculus.closed.cases import NoForm
-from symign.calculus.closed.constants import settled
 from symign.calculus.closed.divergence import is_continuous, may_be_infinite
 from symign.calculus.closed.terms import Term, is_natural, linear
 from symign.core.parameters import Parameter

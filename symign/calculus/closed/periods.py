@@ -2,10 +2,10 @@
 
 from sympy import Expr, Pow, cos, expand_trig, log, oo, ordered, pi, sin
 
+from symign.algebra.products import settled
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_negative, is_real
 from symign.calculus.closed.cases import NoForm
-from symign.calculus.closed.constants import settled
 from symign.calculus.closed.terms import linear
 from symign.calculus.closed.variables import variable_on
 from symign.core.parameters import Parameter, Range

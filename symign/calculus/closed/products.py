@@ -2,9 +2,10 @@
 
 from sympy import Expr, Mul, Product, exp, log
 
+from symign.algebra.products import exponential, settled
 from symign.algebra.signs import is_positive
 from symign.calculus.closed.cases import NoForm, positive
-from symign.calculus.closed.constants import exponential, gamma_of, settled
+from symign.calculus.closed.constants import gamma_of
 from symign.calculus.closed.data import has_data, inert
 from symign.calculus.closed.sums import closed_sum
 from symign.calculus.closed.terms import factored, linear

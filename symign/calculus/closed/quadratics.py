@@ -4,8 +4,8 @@ from functools import cache
 
 from sympy import Dummy, Expr, S, log, oo, pi, sqrt
 
+from symign.algebra.products import product
 from symign.algebra.signs import is_positive, refine
-from symign.calculus.closed.constants import product
 from symign.calculus.closed.terms import Term, is_natural
 from symign.core.parameters import Parameter
 

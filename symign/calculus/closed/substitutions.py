@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, I, S, acos, asin, atan, cos, exp, log, oo, pi, sin, sqrt, tan
 
-from symign.algebra.building import added, applied, subtracted
+from symign.algebra.building import added, applied, divided, multiplied, subtracted
+from symign.algebra.inspection import mentions
+from symign.algebra.products import settled
 from symign.algebra.signs import is_negative, is_nonnegative, is_positive
-from symign.calculus.closed.constants import logarithm, settled
+from symign.calculus.closed.constants import logarithm
 from symign.calculus.closed.kernels import power_of
 from symign.calculus.closed.terms import Term, is_natural, linear
 from symign.core.parameters import Parameter
@@ -100,13 +102,13 @@ def changes(term: Term, x: Parameter) -> Iterator[Change]:
         # A complex shift moves the path, which is sound only for an entire function that dies out.
         entire = not kernel and all(linear(base, x) for base in term.powers) and set(term.rates) == {x, x**2}
         if entire and x.low is -oo and x.high is oo and is_negative(term.rates[x**2]):
-            yield shift(x, settled(-term.rates[x] / (2 * term.rates[x**2])))
+            yield shift(x, _centre(term, x))
         return
     if is_negative(x):
         yield shift(x, S.Zero)
         return
     if x**2 in term.rates and x in term.rates and _has_sign(term.rates[x**2]):
-        yield shift(x, settled(-term.rates[x] / (2 * term.rates[x**2])))
+        yield shift(x, _centre(term, x))
     growths = [linear(node.exp, x) for part in inner for node in sorted(part.atoms(exp), key=str)]
     slopes = [line[0] for line in growths if line and _has_sign(line[0])]
     if slopes:
@@ -121,10 +123,15 @@ def changes(term: Term, x: Parameter) -> Iterator[Change]:
     yield from _trigonometric(inner, x)
 
 
+def _centre(term: Term, x: Parameter) -> Expr:
+    """That of the Gaussian."""
+    return settled(multiplied(-S.Half, divided(term.rates[x], term.rates[x**2])))
+
+
 def _changes_of_scale(term: Term, x: Parameter, kernel: list[Expr], inner: list[Expr]) -> Iterator[Change]:
     if x.low != 0 and not is_positive(x.low):
         return
-    logarithms = {node for part in [*kernel, *term.rates] for node in part.atoms(log) if node.has(x)}
+    logarithms = {node for part in [*kernel, *term.rates] for node in part.atoms(log) if mentions(node, x)}
     if logarithms == {log(x)}:
         yield _logarithmic(x)
     elif x.high is not oo and x.low == 0 and log(x.high - x) in logarithms:

@@ -6,7 +6,6 @@ from sympy import (
     Add,
     Expr,
     FallingFactorial,
-    Mul,
     RisingFactorial,
     S,
     beta,
@@ -21,11 +20,13 @@ from sympy import (
 )
 from sympy.functions.combinatorial.numbers import stirling
 
-from symign.algebra.building import holds
+from symign.algebra.building import added, applied, divided, multiplied, replaced
+from symign.algebra.inspection import found_in, mentions
+from symign.algebra.products import exponential, product, settled
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from symign.calculus.closed.cases import NoForm
-from symign.calculus.closed.constants import exponential, gamma_of, product, settled
+from symign.calculus.closed.constants import gamma_of
 from symign.calculus.closed.hypergeometric import cancelled, falling_moment
 from symign.calculus.closed.terms import Term, is_natural, linear
 from symign.core.parameters import Parameter
@@ -81,7 +82,7 @@ def read_summand(term: Term, k: Parameter) -> Summand | None:
         elif not (line and line[0].is_Integer and power.is_Integer):
             return None
         elif base.is_Pow:
-            if base.base.has(k) or not (
+            if mentions(base.base, k) or not (
                 line[1].is_Integer and (line[1] * power >= 0 or is_nonzero(base.base))
             ):
                 return None
@@ -156,7 +157,7 @@ def with_gammas(summand: Expr, k: Parameter) -> Expr:
 
     def rewritten(node: Expr) -> Expr:
         if isinstance(node, factorial):
-            above, below = [node.args[0] + 1], []
+            above, below = [added(node.args[0], S.One)], []
         elif isinstance(node, binomial):
             above, below = [node.args[0] + 1], [node.args[1] + 1, node.args[0] - node.args[1] + 1]
         elif isinstance(node, RisingFactorial):
@@ -169,12 +170,12 @@ def with_gammas(summand: Expr, k: Parameter) -> Expr:
             return _double_factorial(node, k)
         if not all(map(is_positive, above + below)):
             return node
-        return Mul(*map(gamma, above)) / Mul(*map(gamma, below))
+        return divided(*(multiplied(*(applied(gamma, one) for one in side)) for side in (above, below)))
 
     kinds = (factorial, factorial2, binomial, RisingFactorial, FallingFactorial, beta)
-    if not holds(summand, *kinds):
-        return summand
-    return summand.replace(lambda node: isinstance(node, kinds) and node.has(k), rewritten)
+    return replaced(
+        summand, {node: rewritten(node) for node in found_in(summand, *kinds) if mentions(node, k)}
+    )
 
 
 def _double_factorial(node: Expr, k: Parameter) -> Expr:

@@ -9,12 +9,16 @@ from typing import Any, NamedTuple
 
 from sympy import Expr, I, Mul, Pow, S, Symbol, exp, log
 
-from symign.algebra.building import added, applied, divided, holds, multiplied, negative
+from symign.algebra.building import added, applied, divided, multiplied, negative
 from symign.algebra.fields.extensions import product_of
 from symign.algebra.fields.quotients import NOT_FINITE
+from symign.algebra.inequalities.probes import is_refuted
+from symign.algebra.inequalities.sign_sets import ZERO
+from symign.algebra.inspection import holds, mentions
+from symign.algebra.products import exponential, product, settled
 from symign.algebra.signs import current_facts, is_negative, is_nonnegative, is_positive
 from symign.calculus.closed.cases import NoForm
-from symign.calculus.closed.constants import exponential, logarithm, product, settled
+from symign.calculus.closed.constants import logarithm
 
 _MOST_TERMS = 400
 _HIGHEST_POWER = 64
@@ -77,8 +81,12 @@ def merged_terms(terms: list[Term]) -> list[Term]:
     return [
         term
         for term, group in zip(merged, alike.values(), strict=True)
-        if (settled(term.coefficient) if len(group) > 1 else term.coefficient) != 0
+        if term.coefficient != 0 and not (len(group) > 1 and _cancels(term.coefficient))
     ]
+
+
+def _cancels(total: Expr) -> bool:
+    return not is_refuted(total, ZERO) and settled(total) == 0
 
 
 def _multiplied(first: list[Term], second: list[Term]) -> list[Term]:
@@ -92,7 +100,7 @@ def expand(expression: Expr, x: Symbol) -> list[Term]:
 
 @lru_cache(maxsize=4096)
 def _expand(expression: Expr, x: Symbol, facts: object) -> list[Term]:
-    if not expression.has(x):
+    if not mentions(expression, x):
         return [] if expression == 0 else [Term(expression, {}, {})]
     if expression.is_Add:
         return merged_terms([term for part in expression.args for term in expand(part, x)])
@@ -102,7 +110,7 @@ def _expand(expression: Expr, x: Symbol, facts: object) -> list[Term]:
         opens = isinstance(base, log) or (base.is_Add and linear(base, x) is None)
         # A line with logarithms for coefficients is a logarithm of a density, and no base of a kernel.
         opens = opens or (base.is_Add and power is S.One and holds(base, log))
-        if opens and is_natural(power) and base.has(x):
+        if opens and is_natural(power) and mentions(base, x):
             sums.append((_logarithm(base.args[0], x) if isinstance(base, log) else expand(base, x), power))
         else:
             whole = whole.times(factored(factor, x))
@@ -153,14 +161,14 @@ def linear(expression: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
     """The slope and the intercept, if `expression` is plainly linear in x."""
     if expression == x:
         return S.One, S.Zero
-    if not expression.has(x):
+    if not mentions(expression, x):
         return S.Zero, expression
     if expression.is_Add:
         parts = [line for part in expression.args if (line := linear(part, x))]
         if len(parts) == len(expression.args):
             return added(*(slope for slope, _ in parts)), added(*(intercept for _, intercept in parts))
     elif expression.is_Mul:
-        varying = [factor for factor in expression.args if factor.has(x)]
+        varying = [factor for factor in expression.args if mentions(factor, x)]
         if len(varying) == 1 and (line := linear(varying[0], x)):
             scale = multiplied(*(factor for factor in expression.args if factor is not varying[0]))
             return multiplied(scale, line[0]), multiplied(scale, line[1])
@@ -182,7 +190,7 @@ def factored(expression: Expr, x: Symbol) -> Term:
 
 @lru_cache(maxsize=4096)
 def _factored(expression: Expr, x: Symbol, facts: object) -> Term:
-    if not expression.has(x):
+    if not mentions(expression, x):
         return Term(expression, {}, {})
     if expression.is_Mul:
         whole = ONE
@@ -193,7 +201,7 @@ def _factored(expression: Expr, x: Symbol, facts: object) -> Term:
         return _exponential(monomials(expression.exp, x))
     if expression.is_Pow:
         base, power = expression.args
-        if not power.has(x):
+        if not mentions(power, x):
             return _raised(factored(base, x), power)
         if is_positive(base):
             return _exponential(_multiplied(monomials(power, x), _logarithm(base, x)))
@@ -255,7 +263,9 @@ def _logarithm(argument: Expr, x: Symbol) -> list[Term]:
     terms += [Term(power, {applied(log, base): S.One}, {}) for base, power in sure.powers.items()]
     for monomial, rate in sure.rates.items():
         terms += _multiplied([Term(rate, {}, {})], monomials(monomial, x))
-    terms.append(Term(S.One, {log(rest): S.One}, {}) if rest.has(x) else Term(applied(log, rest), {}, {}))
+    terms.append(
+        Term(S.One, {log(rest): S.One}, {}) if mentions(rest, x) else Term(applied(log, rest), {}, {})
+    )
     return merged_terms(terms)
 
 

@@ -2,10 +2,10 @@
 
 from sympy import Dummy, Expr, LambertW, Mul, S, exp, gamma, log, oo
 
+from symign.algebra.products import exponential, settled
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonnegative
 from symign.calculus.closed.cases import NoForm, positive
-from symign.calculus.closed.constants import exponential, settled
 from symign.calculus.closed.terms import Term, is_natural
 from symign.core.parameters import Parameter
 

@@ -2,7 +2,8 @@
 
 from sympy import Basic, Derivative, Expr, Integral, Limit, Product, Subs, Sum, Symbol
 
-from symign.algebra.building import found_in, holds, replaced
+from symign.algebra.building import replaced
+from symign.algebra.inspection import found_in, holds
 from symign.algebra.signs import current_facts
 from symign.calculus.closed.cases import NoForm
 from symign.core import operators
@@ -13,7 +14,7 @@ from symign.runtime.errors import InputError
 BINDERS = (Integral, Sum, Product, Derivative, Subs, Limit, operators.Limit, Functional)
 
 
-def variable_on(span: Range, *beside: Basic) -> Parameter:
+def variable_on(span: Range, *beside: Basic, name: str = "u") -> Parameter:
     """A variable with this range that occurs neither `beside` it, nor in their bounds, nor in a fact."""
     around = [*beside, span.low, span.high, *current_facts()]
     for expression in around:
@@ -24,7 +25,7 @@ def variable_on(span: Range, *beside: Basic) -> Parameter:
             if not end.is_number and end not in around
         ]
     try:
-        return fresh("u", span, *around)
+        return fresh(name, span, *around)
     except InputError:
         # The range is empty, so this is a case that cannot occur.
         raise NoForm from None

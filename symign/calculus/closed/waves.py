@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, I, S, besseli, cos, exp, oo, pi, sin, sqrt
 
+from symign.algebra.products import settled
 from symign.calculus.closed.cases import positive, vanishes
-from symign.calculus.closed.constants import settled
 from symign.calculus.closed.incomplete import incomplete_integral
 from symign.calculus.closed.terms import Term, is_natural, linear
 from symign.core.parameters import Parameter

@@ -40,12 +40,19 @@ def _displaced(expression: Expr) -> Expr:
     return expression.xreplace({node: _beside(node) for node in expression.atoms(*LIMITS)})
 
 
+def sides_of(limit: Expr) -> str:
+    """From where the point of a limit is approached: "+", "-" or "+-"."""
+    _, variable, point, side = limit.args
+    if point.is_infinite:
+        return "-" if point > 0 else "+"
+    span = range_of(variable)
+    return str(side) or ("+" if point == span.low else "-" if point == span.high else "+-")
+
+
 def _beside(node: Expr) -> Expr:
-    body, variable, point, side = node.args
+    body, variable, point, _ = node.args
     if has_limit(body):
         raise UnsupportedError("a limit of limits cannot be estimated")
     if point.is_infinite:
         return body.subs(variable, sympy.sign(point) / Abs(_OFFSET))
-    span = range_of(variable)
-    side = str(side) or ("+" if point == span.low else "-" if point == span.high else "+-")
-    return body.subs(variable, point + {"+": Abs(_OFFSET), "-": -Abs(_OFFSET), "+-": _OFFSET}[side])
+    return body.subs(variable, point + {"+": Abs(_OFFSET), "-": -Abs(_OFFSET), "+-": _OFFSET}[sides_of(node)])

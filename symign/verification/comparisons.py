@@ -9,13 +9,15 @@ from functools import lru_cache
 from flint import acb, arb, ctx
 from sympy import Add, Expr, I, Rational, S
 
-from symign.core.claims import DECIMAL, Approx, Claim, Equal, Less, Proportional
+from symign.core.claims import DECIMAL, Approx, Claim, Equal, Less, LessEqual, Proportional
 from symign.numerics.balls import PRECISION_LOCK
 from symign.runtime.errors import NoValueError, PrecisionError, TooLargeError
 from symign.runtime.guards import MAX_DIGITS
+from symign.verification.scales import digits_of_constants
 from symign.verification.values import Point, Value, as_number, is_costly, is_infinite, sign_at, value_at
 
-_MOST_WORKING_DIGITS = 4000
+# Most inequalities are settled by this many digits of a quadrature.
+_DIGITS_OF_A_BOUND = 10
 
 
 class Outcome(Enum):
@@ -39,7 +41,7 @@ def compare(claim: Claim, sides: Sequence[Expr], point: Point, digits: int) -> R
     if isinstance(claim, Approx):
         digits = len(claim.printed) + 5
     coarse = None
-    for working in _precisions(tuple(sides), digits, bool(point)):
+    for working in _precisions(tuple(sides), digits, bool(point), isinstance(claim, Less | LessEqual)):
         reading = _compare_at(claim, sides, point, digits, working, coarse)
         if reading.outcome in (Outcome.FAILS, Outcome.UNDEFINED):
             again = _compare_at(claim, sides, point, digits, 2 * working, None)
@@ -80,12 +82,15 @@ def _parsed(printed: str) -> tuple[Decimal, int, bool]:
 
 
 @lru_cache(maxsize=1024)
-def _precisions(sides: tuple[Expr, ...], digits: int, has_symbols: bool) -> tuple[int, ...]:
+def _precisions(sides: tuple[Expr, ...], digits: int, has_symbols: bool, is_bound: bool) -> tuple[int, ...]:
     """Formulas are cheap, so they are compared far beyond `digits` and their own smallest constants."""
     if any(map(is_costly, sides)):
-        return digits + 3, 2 * digits + 8
-    bits = max((max(abs(n.p), n.q).bit_length() for side in sides for n in side.atoms(Rational)), default=0)
-    first = digits + min((70 if has_symbols else 500) + bits * 2 // 3, _MOST_WORKING_DIGITS)
+        return (
+            *[_DIGITS_OF_A_BOUND] * (is_bound and digits > _DIGITS_OF_A_BOUND),
+            digits + 3,
+            2 * digits + 8,
+        )
+    first = digits + (70 if has_symbols else 500) + 2 * max(map(digits_of_constants, sides))
     return first, 2 * first, 8 * first if first < 600 else 3 * first
 
 
@@ -113,7 +118,7 @@ def _compare_at(
     if faults:
         return Reading(Outcome.UNDEFINED, tuple(values), faults[0])
     if isinstance(claim, Proportional):
-        outcome, note = _proportion(values, digits, working)
+        outcome, note = _proportion(sides, values, point, digits, working)
     elif isinstance(claim, Approx):
         outcome, note = _rounding(claim.printed, sides[0], values[0], point, working)
     else:
@@ -156,18 +161,20 @@ def _order(
         return Outcome.HOLDS, ""
     # A hidden zero stays around 0 while its error falls with the precision; a tiny value would come out.
     if coarse and left.contains(0) and right.contains(0):
-        shrunk = abs(gap).abs_upper() * arb(10) ** (digits // 2) <= abs(coarse[1] - coarse[0]).abs_upper()
+        shrunk = gap.abs_upper() * arb(10) ** (digits // 2) <= (coarse[1] - coarse[0]).abs_upper().min(1)
         return Outcome.HOLDS if shrunk else Outcome.UNKNOWN, ""
     return Outcome.UNKNOWN, ""
 
 
-def _proportion(values: Sequence[Value], digits: int, working: int) -> tuple[Outcome, str]:
+def _proportion(
+    sides: Sequence[Expr], values: Sequence[Value], point: Point, digits: int, working: int
+) -> tuple[Outcome, str]:
     """`values` are the two sides at one place, and then at another."""
     if any(map(is_infinite, values)):
         return Outcome.UNKNOWN, "a side is infinite"
     left, right, other_left, other_right = values
-    if (left.is_zero() and not right.contains(0)) or (right.is_zero() and not left.contains(0)):
-        return Outcome.UNDEFINED, "one side is 0 and the other is not"
+    if left.contains(0) != right.contains(0) and sign_at(sides[right.contains(0)], point) == 0:
+        return Outcome.FAILS, "one side is 0 and the other is not"
     if any(value.contains(0) for value in values):
         return Outcome.SKIPPED if any(value.is_zero() for value in values) else Outcome.UNKNOWN, ""
     with PRECISION_LOCK, ctx.workdps(max(digits + 10, working)):

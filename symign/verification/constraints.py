@@ -11,7 +11,9 @@ from sympy.core.relational import Relational
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonzero
 from symign.calculus.variational.isolate import isolate
+from symign.core.parameters import Range, range_of
 from symign.runtime.errors import UnsupportedError
+from symign.verification.assumptions import said_to_be_whole
 from symign.verification.values import Point, is_arithmetic, is_infinite, sign_at, symbols_of
 
 # Replacements that meet some equalities when they are applied to any point, from the last to the first.
@@ -76,6 +78,21 @@ def coefficients(expression: Expr, symbol: Symbol) -> tuple[Expr, ...]:
             for power in range(len(product) + len(row) - 1)
         )
     return product
+
+
+def assumed_range(symbol: Symbol, facts: Sequence[Basic]) -> Range | None:
+    """The range of `symbol` under the facts that bound it by fractions; None if little or nothing is left."""
+    span = range_of(symbol)
+    for gap, strict in filter(None, map(as_inequality, facts)):
+        row = coefficients(gap, symbol)
+        if len(row) == 2 and all(number.is_Rational for number in row) and row[1] != 0:
+            edge = -row[0] / row[1]
+            if row[1] > 0 and edge >= span.low and (edge > span.low or strict):
+                span = span._replace(low=edge, includes_low=not strict)
+            elif row[1] < 0 and edge <= span.high and (edge < span.high or strict):
+                span = span._replace(high=edge, includes_high=not strict)
+    integer = span.integer or symbol in map(said_to_be_whole, facts)
+    return span._replace(integer=integer) if span.low + int(integer) < span.high else None
 
 
 def linear_solution(residual: Expr, symbol: Symbol) -> Expr | None:

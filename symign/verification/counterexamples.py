@@ -5,9 +5,10 @@ from functools import partial
 
 from symign.runtime.errors import SymignError, TimeLimitError
 from symign.verification.examples import one_cell_example
-from symign.verification.ladders import simple_values
-from symign.verification.problem import Trial, with_share
+from symign.verification.ladders import roundings, simple_values
+from symign.verification.problem import Trial
 from symign.verification.sampling import BRIEF, Sampler
+from symign.verification.shares import with_share
 from symign.verification.survey import Failure
 from symign.verification.values import Point, is_infinite
 
@@ -45,16 +46,19 @@ def _keeps_apart(trial: Trial, point: Point) -> bool:
 def _with_simple_values(failure: Failure, digits: int, apart: bool) -> Failure:
     trial, region = failure.trial, failure.region
     budget = 4 if trial.is_costly(independent=True) else 60
+    # A known mass rescales these, so they are kept apart from the point itself.
+    values = failure.point
     with suppress(TimeLimitError):
         for symbol in region.free:
-            for value in simple_values(region.span(symbol, failure.point))[:4]:
-                if value == failure.point[symbol] or budget == 0:
+            simple = simple_values(region.span(symbol, failure.point))[:4]
+            for value in dict.fromkeys([*simple, *roundings(values[symbol])]):
+                if value == values[symbol] or budget == 0:
                     break
-                point = region.admit({**failure.point, symbol: value})
+                point = region.admit({**values, symbol: value})
                 if point is not None and (not apart or _keeps_apart(trial, point)):
                     budget -= 1
                     reading = with_share(0.5, partial(trial.read, region, point, digits))
                     if reading.outcome is failure.reading.outcome:
-                        failure = Failure(trial, region, point, reading)
+                        failure, values = Failure(trial, region, point, reading), {**values, symbol: value}
                         break
     return failure

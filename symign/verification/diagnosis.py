@@ -175,7 +175,7 @@ def _signs(left: Expr, right: Expr) -> Iterator[Remedy]:
 
 
 def _flips(node: Basic) -> Iterator[tuple[Expr, Expr]]:
-    """Each term, outermost first, and `node` with its sign changed."""
+    """Each term, outermost first, and `node` with its sign changed. SymPy's evaluation would be slow."""
     if node.is_Add:
         yield from ((term, node - 2 * term) for term in node.args)
     if node.is_Add or node.is_Mul or node.is_Pow or (node.is_Function and not isinstance(node, Piecewise)):
@@ -183,4 +183,7 @@ def _flips(node: Basic) -> Iterator[tuple[Expr, Expr]]:
             for term, changed in _flips(part):
                 # A Max or a Min refuses a part that the change has made complex.
                 with suppress(ValueError):
-                    yield term, node.func(*node.args[:place], changed, *node.args[place + 1 :])
+                    yield (
+                        term,
+                        node.func(*node.args[:place], changed, *node.args[place + 1 :], evaluate=False),
+                    )

@@ -12,6 +12,7 @@ from sympy import (
     Integer,
     Integral,
     Lambda,
+    Le,
     Mul,
     Product,
     S,
@@ -39,21 +40,35 @@ _CELLS = (2, 3, 1, 5)
 _COUNTS = (2, 1, 3, 5, 0, 4, *range(6, 31))
 _MOST_VALUES = 60
 _MOST_TERMS = 200
+_THE_REST = Symbol("rest", integer=True)
 
 
 class Example:
     """Sizes for the spaces, values for the lengths and indices, and a form for the arbitrary functions.
 
-    Each value in a cell, each datum and each coefficient of a function becomes a symbol of its own.
+    Each value in a cell, each datum and each coefficient of a function becomes a symbol of its own. In a
+    `large` example, a cell of a discrete space is any number of points, and a datum is repeated at will.
     """
 
     def __init__(
-        self, everything: Tuple, cells: int, counts: Point, variant: int, positive: set[type]
+        self,
+        everything: Tuple,
+        cells: int,
+        counts: Point,
+        variant: int,
+        positive: set[type],
+        large: bool = False,
     ) -> None:
         self.counts = counts
+        over_data = [node for node in everything.atoms(Sum, Product) if node.function.has(Indexed)]
+        ends = {limit[1:] for node in over_data for limit in node.limits} if large and not counts else ()
+        # The sums whose lengths stay open have a first term.
+        self._lengths = [Le(low, high, evaluate=False) for low, high in ends]
         self.sizes = {
             space: [
-                S.One if space.discrete else Parameter(f"|{space}|{cell}", 0)
+                S.One
+                if space.discrete and not large
+                else Parameter(f"|{space}|{cell}", 0, integer=space.discrete)
                 for cell in range(max(cells, _cells_named(everything, space) + (variant == 1), 1))
             ]
             for space in _spaces_in(everything)
@@ -76,7 +91,9 @@ class Example:
 
     def plain(self, expression: Expr, at: dict[Space, int] | None = None, keep_limits: bool = False) -> Expr:
         """`expression` on this example, in the first cell of each space unless `at` says otherwise."""
-        expression = _unrolled(expression.subs(self.counts) if self.counts else expression)
+        expression = _unrolled(
+            expression.subs(self.counts) if self.counts else expression, bool(self._lengths)
+        )
         for name, function in self.functions.items():
             expression = expression.replace(name, function)
         if is_abstract(expression):
@@ -85,7 +102,7 @@ class Example:
             except InputError as error:
                 raise UnsupportedError(f"no finite example could be built: {error}") from None
         for datum in _sorted(expression.atoms(Indexed)):
-            if not all(index.is_Integer for index in datum.indices):
+            if not all(index.is_Integer or index == _THE_REST for index in datum.indices):
                 raise UnsupportedError(f"no finite example gives a value to {datum}")
             self.data.setdefault(datum, _symbol_like(datum, str(datum)))
         expression = expression.xreplace(self.data)
@@ -98,7 +115,11 @@ class Example:
             for field in self.tables
             if isinstance(field, Density) and field.mass is not None
         ]
-        plain = [self._plain_fact(one, at) for fact in (*masses, *facts) for one, at in self._cases(fact)]
+        plain = [
+            self._plain_fact(one, at)
+            for fact in (*masses, *self._lengths, *facts)
+            for one, at in self._cases(fact)
+        ]
         # The range of another symbol may mention a length.
         plain += [
             Eq(one, count, evaluate=False)
@@ -127,7 +148,7 @@ class Example:
     def _cases(self, fact: Basic) -> Iterator[tuple[Basic, dict[Space, int]]]:
         lengths = set().union(*(node.free_symbols for node in fact.atoms(Sum, Product)))
         indices = _sorted(_indices_in(fact) - lengths)
-        used = sorted({index for datum in self.data for index in datum.indices})
+        used = _sorted({index for datum in self.data for index in datum.indices})
         spaces = _sorted(varies_over(fact))
         for values in product(used, repeat=len(indices)):
             for cells in product(*(range(len(self.sizes[space])) for space in spaces)):
@@ -142,16 +163,11 @@ class Example:
         return fact.func(*(self._plain_fact(part, at) for part in fact.args)) if fact.args else fact
 
 
-def examples_for(sides: Sequence[Expr], facts: Sequence[Basic]) -> Iterator[Example]:
+def examples_for(sides: Sequence[Expr], facts: Sequence[Basic], *, large: bool) -> Iterator[Example]:
     """A few examples, of which the first is small but not degenerate. A plain claim is its own example."""
     everything = _everything(sides, facts)
     counters = _sorted(_counters_in(everything) | _indices_in(Tuple(*sides)))
     choices = list(islice(_admissible_counts(counters, facts, everything), 6))
-    # A claim that names a number may well hold up to that size and no further.
-    named = max((abs(n.p) for n in Tuple(*sides).atoms(Integer) if abs(n.p) < max(_COUNTS)), default=0)
-    if len(counters) == 1:
-        longer = (c for c in _admissible_counts(counters, facts, everything) if c[counters[0]] > named)
-        choices += [counts for counts in islice(longer, 1) if counts not in choices]
     if not choices:
         raise UnsupportedError(f"no small values of {', '.join(map(str, counters))} meet the assumptions")
     positive = _positive_functions(Tuple(*sides), facts)
@@ -162,14 +178,14 @@ def examples_for(sides: Sequence[Expr], facts: Sequence[Basic]) -> Iterator[Exam
         if sum(size ** len(f.spaces) for f in fields) <= _MOST_VALUES / (size // 5 * 4 + 1)
     ]
     sizes = (sizes if 2 in sizes else [2, 1]) if is_abstract(everything) else [0]
-    # Where cells have no sizes, only their number can make an integral large.
-    is_discrete = any(space.discrete for space in _spaces_in(everything))
-    if is_discrete and max(_CELLS) in sizes and fields and all(len(f.spaces) == 1 for f in fields):
-        sizes.append(_MOST_VALUES // 2 // len(fields))
     for variant in range(max(len(sizes), len(choices), 2 * everything.has(AppliedUndef))):
         yield Example(
             everything, sizes[variant % len(sizes)], choices[variant % len(choices)], variant, positive
         )
+    if large and not everything.has(Empirical):
+        counts = {} if _is_exchangeable(everything, counters) else choices[0]
+        if counts != choices[0] or any(space.discrete for space in _spaces_in(everything)):
+            yield Example(everything, sizes[0], counts, 0, positive, large)
 
 
 def one_cell_example(sides: Sequence[Expr], facts: Sequence[Basic], larger: Example) -> Example | None:
@@ -231,6 +247,22 @@ def _counters_in(everything: Tuple) -> set[Symbol]:
     return (ends.free_symbols | _observed_symbols(everything)) & everything.free_symbols
 
 
+def _is_exchangeable(everything: Tuple, counters: list[Symbol]) -> bool:
+    """Whether the data come only in sums and products over one range, in which their order plays no part."""
+    over_data = [node for node in everything.atoms(Sum, Product) if node.function.has(Indexed)]
+    ranges = {limit[1:] for node in over_data for limit in node.limits}
+    indices = {index for node in over_data for index in node.variables}
+    data = everything.atoms(Indexed)
+    bodies = Tuple(*(node.function for node in over_data if not node.function.has(Sum, Product)))
+    return (
+        [(low.is_Integer, high.free_symbols) for low, high in ranges] == [(True, set(counters))]
+        and len(counters) == 1
+        and len(bodies) == len(over_data)
+        and all(len(datum.indices) == 1 and datum.indices[0] in indices for datum in data)
+        and not bodies.xreplace(dict.fromkeys(data, _THE_REST)).has(*indices)
+    )
+
+
 def _indices_in(expression: Basic) -> set[Symbol]:
     indices = Tuple(*(index for datum in expression.atoms(Indexed) for index in datum.indices))
     return indices.free_symbols & expression.free_symbols
@@ -261,18 +293,21 @@ def _spaces_in(everything: Tuple) -> list[Space]:
     return _sorted(everything.atoms(Space).union(*(field.spaces for field in everything.atoms(Field))))
 
 
-def _unrolled(node: Basic) -> Basic:
-    """`node` with its sums and products over data written out."""
+def _unrolled(node: Basic, repeated: bool) -> Basic:
+    """`node` with its sums and products over data written out; if `repeated`, all but the first are alike."""
     if not node.has(Indexed) or not node.has(Sum, Product):
         return node
     if not isinstance(node, Sum | Product):
-        return node.func(*map(_unrolled, node.args))
+        return node.func(*(_unrolled(part, repeated) for part in node.args))
     *inner, (index, low, high) = node.limits
+    term = node.func(node.function, *inner) if inner else node.function
+    if repeated:
+        first, rest = (_unrolled(term.subs(index, k), repeated) for k in (low, _THE_REST))
+        return first + (high - low) * rest if isinstance(node, Sum) else first * rest ** (high - low)
     if not (low.is_Integer and high.is_Integer and -1 <= high - low < _MOST_TERMS):
         raise UnsupportedError(f"{node} cannot be written out")
-    term = node.func(node.function, *inner) if inner else node.function
     return (Add if isinstance(node, Sum) else Mul)(
-        *(_unrolled(term.subs(index, k)) for k in range(low, high + 1))
+        *(_unrolled(term.subs(index, k), repeated) for k in range(low, high + 1))
     )
 
 

@@ -139,16 +139,18 @@ def _verify_link(link: Link, sides: tuple[Reading, Reading], scope: Scope, trial
             other = _verify_reading(link, others, rival, trial)
         except ReadError:
             return doubt
-        if other:
+        # The rival of a usual reading may excuse a failure, but never confirm.
+        is_unusual = any(one in side.leanings for side in sides for one in reversed_guesses)
+        if other and not is_unusual:
             kept = [guess for guess in _guesses(others) if guess not in reversed_guesses]
             return _resting_on(other, [*kept, *(f"it is not so that {guess}" for guess in reversed_guesses)])
-        if other.status is not Status.REFUTED or not set(_guesses(others)) <= set(guesses):
+        if other.status is not Status.REFUTED or not (is_unusual or set(_guesses(others)) <= set(guesses)):
             return doubt
     return verdict
 
 
 def _guesses(sides: tuple[Reading, Reading]) -> list[str]:
-    return list(dict.fromkeys(guess for side in sides for guess in side.guesses))
+    return list(dict.fromkeys(guess for side in sides for guess in (*side.guesses, *side.leanings)))
 
 
 def _subsets(guesses: list[str]) -> Iterator[tuple[str, ...]]:

@@ -3,31 +3,32 @@
 from collections.abc import Callable
 
 from flint import arb
-from sympy import Expr, Integer, S
+from sympy import Expr, S
 
 from symign.core.claims import Approx, Claim, Equal, Less, LessEqual, Proportional
 from symign.runtime.errors import SymignError
-from symign.runtime.guards import check_size
 from symign.verification.approach import has_limit
 from symign.verification.comparisons import Outcome, printed_interval
-from symign.verification.problem import Problem, with_share
+from symign.verification.problem import Problem
 from symign.verification.proof import is_defined, is_proved
+from symign.verification.shares import with_share
 from symign.verification.survey import Failure, Survey, spot_check, survey
 from symign.verification.values import (
     Point,
     Value,
+    as_fraction,
     as_number,
-    exact_at,
     is_costly,
     is_infinite,
     may_be_equal,
-    quick_fraction,
+    sign_at,
     value_at,
 )
 from symign.verification.verdict import Counterexample, Status, Verdict
 
 _PROOF_SHARE = 0.35
 _SHOWN_DIGITS = 10
+_SMALL = 10**6
 _NO_POINT = (
     "no point was found that meets the assumptions and gives both sides a value: "
     "check that the assumptions can hold together"
@@ -46,7 +47,7 @@ def judge(problem: Problem, digits: int) -> tuple[Verdict, Failure | None]:
     claim = problem.claim
     # Closed forms are found first, so that they have a share of the time to themselves.
     was_reduced = not isinstance(claim, Approx) and problem.reduced != problem.sides
-    shown, defined = _attempt(is_proved, problem), _attempt(is_defined, problem)
+    shown, defined = _attempt(lambda: is_proved(problem)), _attempt(lambda: is_defined(problem))
     checked = spot_check(problem) if shown else Survey()
     proved = shown and defined and checked.agreed > 0
     if proved and not checked.failure and not _may_diverge(problem):
@@ -81,11 +82,10 @@ def _confirmation(claim: Claim, found: Survey, digits: int) -> Verdict:
 def refutation(failure: Failure) -> Verdict:
     trial, point, reading = failure.trial, failure.point, failure.reading
     claim = trial.problem.claim
-    formulas = trial.original or trial.shortcut or ()
     digits = _digits_that_differ(reading.values[:2], len(claim.printed) if isinstance(claim, Approx) else 0)
     sides = [
-        _shown(formula, value, failure, digits)
-        for formula, value in zip(formulas[:2], reading.values, strict=False)
+        _shown(formula, value, point, digits)
+        for formula, value in zip(trial.formulas[:2], reading.values, strict=False)
     ]
     if isinstance(claim, Approx):
         low, high = printed_interval(claim.printed)
@@ -93,7 +93,9 @@ def refutation(failure: Failure) -> Verdict:
             min(low, high, key=abs) if "." * 3 in claim.printed or "…" in claim.printed else (low + high) / 2
         )
         sides.append(middle.evalf(max(15, len(claim.printed))))
-    reason = trial.obstacle if S.NaN in formulas and trial.obstacle else reading.note
+    reason = (
+        trial.obstacle if S.NaN in (trial.original or trial.formulas) and trial.obstacle else reading.note
+    )
     return Verdict(
         Status.REFUTED, reason, counterexample=Counterexample(trial.example.described(point), *sides)
     )
@@ -103,9 +105,9 @@ def _proof() -> Verdict:
     return Verdict(Status.PROVED, "exact rules show it on the whole domain, and a numeric check agrees")
 
 
-def _attempt(rule: Callable[[Problem], bool], problem: Problem) -> bool:
+def _attempt(rule: Callable[[], bool]) -> bool:
     try:
-        return with_share(_PROOF_SHARE, lambda: rule(problem))
+        return with_share(_PROOF_SHARE, rule)
     except SymignError:
         return False
 
@@ -119,30 +121,19 @@ def _has_infinity(failure: Failure) -> bool:
     return any(map(is_infinite, failure.reading.values))
 
 
-def _shown(formula: Expr, value: Value, failure: Failure, digits: int) -> Expr:
-    if value is S.NaN:
+def _shown(formula: Expr, value: Value, point: Point, digits: int) -> Expr:
+    """A small fraction if the value is shown to be one, and else a decimal."""
+    if value is S.NaN or is_infinite(value):
         return value
-    number = _exact(formula, value, failure.point)
-    if number is not None and number.is_Rational and max(abs(number.p), number.q) < 10**6:
-        return number
+    if isinstance(value, arb) and (value.contains(0) or 1 / _SMALL < abs(value) < _SMALL):
+        small = S.Zero if value.contains(0) else as_fraction(value, 15).limit_denominator(_SMALL)
+        is_close = may_be_equal(value, value_at(small, {}, 30))
+        if is_close and (
+            value.is_exact()
+            or (not is_costly(formula) and _attempt(lambda: sign_at(formula - small, point) == 0))
+        ):
+            return small
     return as_number(value, digits)
-
-
-def _exact(formula: Expr, value: Value, point: Point) -> Expr | None:
-    """The exact value, where it is quick to find and the ball bears it out."""
-    if is_infinite(value) or (number := quick_fraction(formula, point)) is not None:
-        return value if is_infinite(value) else number
-    if isinstance(value, arb) and value.is_exact() and value.is_integer() and abs(value) < 10**6:
-        return Integer(int(value.unique_fmpz()))
-    if is_costly(formula) or not abs(value) < 10**6:
-        return None
-    try:
-        check_size(formula, point)
-        number = with_share(0.2, lambda: exact_at(formula, point))
-    except (SymignError, TypeError, ValueError, ZeroDivisionError):
-        # SymPy may stumble on a branch of a Piecewise that is not taken.
-        return None
-    return number if number.is_Rational and may_be_equal(value, value_at(number, {}, 30)) else None
 
 
 def _digits_that_differ(values: tuple[Value, ...], least: int) -> int:

@@ -1,10 +1,14 @@
 """The values worth trying in one interval."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
+from flint import arb
 from sympy import Expr, Integer, Rational, S
+
+from symign.verification.values import as_fraction
 
 _SIMPLE = tuple(
     map(Rational, ("1", "2", "1/2", "-1", "3", "0", "1/3", "-2", "2/3", "-1/2", "1/4", "3/4", "5"))
@@ -75,3 +79,10 @@ def generic_value(span: Span, random: Random) -> Expr | None:
         candidates += span.outwards((share * random.choice((2, 3, 4)),))
     choices = [value for value in candidates if span.holds(value)] or list(span.ends)
     return random.choice(choices) if choices else None
+
+
+def roundings(value: Expr) -> Iterator[Expr]:
+    """Simpler fractions near `value`, from the coarsest to the finest."""
+    for digits in (1, 2, 3, 6, 12, 24) if value.is_Rational else ():
+        yield as_fraction(arb(value.p) / value.q, min(digits, 12))
+        yield value.limit_denominator(10**digits + 2)

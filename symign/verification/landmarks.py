@@ -1,9 +1,8 @@
 """The places where a formula changes its behaviour."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations, pairwise
+from itertools import combinations
 
-from flint import fmpq, fmpq_poly
 from sympy import (
     Abs,
     Basic,
@@ -13,13 +12,12 @@ from sympy import (
     Max,
     Min,
     Mod,
-    Rational,
-    Symbol,
+    Mul,
     ceiling,
     cos,
+    exp,
     floor,
     frac,
-    log,
     pi,
     sign,
     sin,
@@ -27,67 +25,41 @@ from sympy import (
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 
-from symign.verification.constraints import coefficients
-from symign.verification.ladders import Span, extreme_values, simple_values
-from symign.verification.values import NO_ANSWER, Point, exact_at, fraction_at, is_infinite, sign_at
-
-_BISECTIONS = 30
+from symign.verification.values import is_infinite
 
 
 def switches(expressions: Iterable[Basic]) -> list[Expr]:
     """Expressions whose zeros part the branches of a Piecewise, an Abs, a Max and their like."""
-    return list(dict.fromkeys(found for each in expressions for found in _collect(each, _switches_of)))
+    return _distinct(expressions, _switches_of)
+
+
+def jumps(expressions: Iterable[Basic]) -> list[Expr]:
+    """The switches at whose very zeros a formula may have a value that it has on neither side."""
+    return _distinct(expressions, _jumps_of)
 
 
 def centres(expressions: Iterable[Basic]) -> list[Expr]:
-    """Sums under a power or a log: at their zeros are peaks, poles and the ends of real values."""
-    return list(dict.fromkeys(found for each in expressions for found in _collect(each, _centres_of)))
+    """Factors under a power or a function, inner ones first: at their zeros are peaks, poles and steps."""
+    return _distinct(expressions, _centres_of)
 
 
 def turns(expressions: Iterable[Basic]) -> list[Expr]:
     """Expressions at whose zeros a periodic or a stepped function first peaks, vanishes or jumps."""
-    return list(dict.fromkeys(found for each in expressions for found in _collect(each, _turns_of)))
+    return _distinct(expressions, _turns_of)
 
 
-def zeros(expression: Expr, symbol: Symbol, span: Span, point: Point) -> list[Expr]:
-    """Values of `symbol` at or very near which `expression` vanishes, with the others as in `point`."""
-    row = coefficients(expression, symbol)
-    numbers = [fraction_at(coefficient, point) for coefficient in row]
-    if not row or any(number is None for number in numbers):
-        return _sign_changes(expression, symbol, span, point)
-    if len(row) == 2 and numbers[1] != 0:
-        try:
-            return [exact_at(-row[0] / row[1], point)]
-        except NO_ANSWER:
-            pass
-    polynomial = fmpq_poly([fmpq(number.p, number.q) for number in numbers if number is not None])
-    if polynomial.degree() < 1:
-        return []
-    fractions = [Rational(int(root.p), int(root.q)) for root, _ in polynomial.roots()]
-    others = [float(root.real) for root, _ in polynomial.complex_roots() if root.imag.is_zero()]
-    return fractions + [Rational(f"{root:.13g}") for root in others if root not in map(float, fractions)]
+def factors(expression: Expr) -> list[Expr]:
+    """The factors that may vanish, without their powers."""
+    bases = (part.base if part.is_Pow else part for part in Mul.make_args(expression))
+    return [base for base in bases if base.free_symbols and not isinstance(base, exp)]
 
 
-def _sign_changes(expression: Expr, symbol: Symbol, span: Span, point: Point) -> list[Expr]:
-    def sign_with(value: Rational) -> int | None:
-        return sign_at(expression, {**point, symbol: value})
-
-    grid = sorted(
-        {value for value in (*simple_values(span), *extreme_values(span, False)) if value.is_Rational}
-    )
-    signs = [(value, sign_with(value)) for value in grid]
-    found = [value for value, side in signs if side == 0]
-    for (low, below), (high, above) in pairwise(signs):
-        if below and above and below != above:
-            for _ in range(_BISECTIONS):
-                middle = (low + high) / 2
-                low, high = (middle, high) if sign_with(middle) == below else (low, middle)
-            found.append(Rational(f"{float(low):.9g}"))
-    return found
+def _distinct(expressions: Iterable[Basic], of_node: Callable[[Basic], list[Expr]]) -> list[Expr]:
+    return list(dict.fromkeys(found for each in expressions for found in _collect(each, of_node)))
 
 
 def _collect(node: Basic, of_node: Callable[[Basic], list[Expr]]) -> Iterator[Expr]:
-    found = [*of_node(node), *(each for part in node.args for each in _collect(part, of_node))]
+    found = [*(each for part in node.args for each in _collect(part, of_node)), *of_node(node)]
     if isinstance(node, ExprWithLimits):
         # A switch in a bound variable matters where it meets an end of the range.
         for variable, *ends in node.limits:
@@ -103,8 +75,12 @@ def _switches_of(node: Basic) -> list[Expr]:
     elif isinstance(node, Max | Min):
         pairs = list(combinations(node.args, 2))
     else:
-        return [node.args[0]] if isinstance(node, Abs | sign | Heaviside) else []
-    return [first - second for first, second in pairs if not is_infinite(first) and not is_infinite(second)]
+        return factors(node.args[0]) if isinstance(node, Abs | sign | Heaviside) else []
+    return [part for pair in pairs if not any(map(is_infinite, pair)) for part in factors(pair[0] - pair[1])]
+
+
+def _jumps_of(node: Basic) -> list[Expr]:
+    return _switches_of(node) if isinstance(node, Relational | KroneckerDelta | sign | Heaviside) else []
 
 
 def _turns_of(node: Basic) -> list[Expr]:
@@ -117,4 +93,5 @@ def _turns_of(node: Basic) -> list[Expr]:
 
 
 def _centres_of(node: Basic) -> list[Expr]:
-    return [node.args[0]] if (node.is_Pow or isinstance(node, log)) and node.args[0].is_Add else []
+    inner = node.args if node.is_Pow or node.is_Function else ()
+    return [part for one in inner if isinstance(one, Expr) for part in factors(one) if not part.is_Atom]

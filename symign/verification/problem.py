@@ -1,42 +1,39 @@
 """A claim with its assumptions, and its forms on small examples."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import TypeVar
 
 from sympy import Basic, Derivative, Eq, Expr, Indexed, Integral, Piecewise, Product, S, Sum, Symbol, Tuple
 
 from symign.algebra.signs import assuming, refine
 from symign.calculus.reduce import reduce
-from symign.core.claims import Approx, Claim, Proportional
+from symign.core.claims import Approx, Claim, Less, LessEqual, Proportional
 from symign.core.expressions import exact
+from symign.core.members import Member
 from symign.core.operators import Variation
-from symign.core.parameters import fresh, range_of
-from symign.core.spaces import Field, Space, is_abstract
-from symign.runtime.deadline import seconds_left, within
-from symign.runtime.errors import NoValueError, SymignError, TimeLimitError, TooLargeError, UnsupportedError
+from symign.core.parameters import Parameter, fresh, range_of, with_range
+from symign.core.spaces import Field, Functional, Space, is_abstract
+from symign.runtime.errors import NoValueError, SymignError, TimeLimitError, UnsupportedError
 from symign.verification.approach import LIMITS, has_limit
 from symign.verification.assumptions import relations_among
 from symign.verification.comparisons import Outcome, Reading, compare
-from symign.verification.constraints import as_inequality
+from symign.verification.constraints import as_inequality, assumed_range
 from symign.verification.examples import Example, examples_for
 from symign.verification.region import Region, with_bounds
 from symign.verification.requirements import poles
 from symign.verification.sampling import neighbours
-from symign.verification.values import NO_ANSWER, Point, is_costly, may_be_equal, sign_at, symbols_of
-
-T = TypeVar("T")
-
-
-def with_share(share: float, work: Callable[[], T]) -> T:
-    """Run `work` in a share of the time that is left, so that it cannot starve what follows."""
-    try:
-        return within(max(share * seconds_left(), 1e-3), work)
-    except TimeLimitError:
-        raise TimeLimitError("a step ran out of time, so a longer timeout may help") from None
-    except RecursionError:
-        raise TooLargeError("a step met a formula that is too deeply nested") from None
+from symign.verification.scales import digits_of_constants
+from symign.verification.shares import with_share
+from symign.verification.values import (
+    NO_ANSWER,
+    Point,
+    is_arithmetic,
+    is_costly,
+    may_be_equal,
+    sign_at,
+    symbols_of,
+)
 
 
 class Problem:
@@ -57,25 +54,47 @@ class Problem:
                 self.twins[symbol] = fresh(symbol.name, span, claim, *self.facts, *self.twins.values())
 
     @cached_property
-    def facts_for_limits(self) -> list[Basic]:
-        """The inequalities between plain parameters, which may be what makes a limit exist."""
+    def _plain_facts(self) -> list[Basic]:
+        """The facts about plain parameters that still hold inside every integral, limit and derivative."""
         sides = Tuple(*self.sides)
-        if not has_limit(sides):
-            return []
-        binders = sides.atoms(*LIMITS, Integral, Sum, Product, Derivative, Variation)
+        binders = sides.atoms(*LIMITS, Integral, Sum, Product)
         bound = {s for node in binders for s in node.atoms(Symbol) - node.free_symbols}
-        bound |= {s for node in sides.atoms(Derivative, Variation) for s in node.atoms(Symbol)}
-        plain = [fact for fact in self.facts if all(s.is_Symbol for s in fact.free_symbols)]
-        return [f for f in plain if as_inequality(f) and not is_abstract(f) and not f.has(Indexed, *bound)]
+        moving = {s for node in sides.atoms(Derivative, Variation) for s in node.atoms(Symbol)}
+        return [
+            fact
+            for fact in self.facts
+            if all(s.is_Symbol for s in fact.free_symbols)
+            and not (is_abstract(fact) or fact.has(Indexed, *bound))
+            and (not fact.has(*moving) or _is_open(fact))
+        ]
+
+    @cached_property
+    def bounds(self) -> list[Basic]:
+        """The inequalities that may be what makes an integral or a limit exist."""
+        return list(filter(as_inequality, self._plain_facts))
+
+    @cached_property
+    def ranged(self) -> dict[Symbol, Symbol]:
+        """Stand-ins that carry what is assumed of a plain symbol, since exact rules do best with ranges."""
+        symbols = {s for fact in self._plain_facts for s in fact.free_symbols if type(s) is Symbol}
+        spans = {symbol: assumed_range(symbol, self._plain_facts) for symbol in symbols - set(self.twins)}
+        taken = {s.name for s in Tuple(self.claim, *self.facts).atoms(Parameter)}
+        return {s: with_range(s.name, span) for s, span in spans.items() if span and s.name not in taken}
 
     @cached_property
     def reduced(self) -> tuple[Expr, ...]:
         """The sides after exact rules, or as they are if those fail or take too long."""
         try:
-            with assuming(*self.facts_for_limits):
-                return with_share(0.35, lambda: tuple(self._on_domain(reduce(side)) for side in self.sides))
+            return with_share(0.35, lambda: tuple(self._on_domain(self._reduce(side)) for side in self.sides))
         except SymignError:
             return self.sides
+
+    def _reduce(self, side: Expr) -> Expr:
+        if not (is_costly(side) or side.has(Derivative, Variation, Functional, Member)):
+            return side
+        with assuming(*(fact.xreplace(self.ranged) for fact in self.bounds)):
+            result = reduce(ranged := side.xreplace(self.ranged))
+        return side if result == ranged else result.xreplace({new: old for old, new in self.ranged.items()})
 
     def _on_domain(self, side: Expr) -> Expr:
         """`side` without the cases that the assumptions rule out, whose integrals are costly to sample."""
@@ -85,7 +104,8 @@ class Problem:
             return refine(side)
 
     def trials(self) -> Iterator["Trial"]:
-        return (Trial(self, example) for example in examples_for(self.sides, self.facts))
+        is_bound = isinstance(self.claim, Less | LessEqual)
+        return (Trial(self, example) for example in examples_for(self.sides, self.facts, large=is_bound))
 
 
 class Trial:
@@ -159,6 +179,10 @@ class Trial:
                 reading = Reading(Outcome.UNKNOWN, note=reading.note)
         return failure or reading
 
+    def seems_to_fail(self, point: Point, digits: int) -> bool:
+        """A reading by the quickest route alone."""
+        return self._compare(self.formulas, point, digits).outcome is Outcome.FAILS
+
     def _routes(self, independent: bool) -> list[tuple[Expr, ...]]:
         routes = [self.original] if independent else [self.shortcut, self.original]
         return [sides for sides in routes if sides is not None]
@@ -177,11 +201,12 @@ class Trial:
         if reading.outcome is Outcome.UNKNOWN:
             return Reading(Outcome.SKIPPED) if vanishing else reading
         # Being undefined counts only where it spreads beyond the point.
-        nearby = [
-            self._compare(sides, other, digits).outcome for other in islice(neighbours(region, point), 3)
-        ]
+        beside = neighbours(region, point, 2 * max(map(digits_of_constants, sides)))
+        nearby = [self._compare(sides, other, digits).outcome for other in islice(beside, 3)]
         if any(outcome is not Outcome.UNDEFINED for outcome in nearby):
-            return Reading(Outcome.SKIPPED)
+            # But a series that diverges at one point is no mere singularity.
+            is_singular = vanishing or not any(map(is_costly, sides))
+            return Reading(Outcome.SKIPPED) if is_singular else Reading(Outcome.UNKNOWN, note=reading.note)
         if self.example.functions and any(side.has(Integral) for side in sides):
             return Reading(Outcome.UNKNOWN, note=reading.note)
         return reading
@@ -212,13 +237,19 @@ class Trial:
 
     def _plain_side(self, side: Expr, at: dict[Space, int]) -> Expr:
         try:
-            with assuming(*self.problem.facts_for_limits):
+            with assuming(*(self.problem.bounds if has_limit(side) else ())):
                 return self.example.plain(side, at, keep_limits=self._estimates)
         except NoValueError as error:
             if is_abstract(side):
                 raise UnsupportedError(str(error)) from None
             self.obstacle = str(error)
             return S.NaN
+
+
+def _is_open(fact: Basic) -> bool:
+    """Whether `fact` holds all around each point where it holds, as a derivative needs."""
+    inequality = as_inequality(fact)
+    return bool(inequality and inequality.strict and is_arithmetic(inequality.gap))
 
 
 def _with_fixed_values(side: Expr, facts: Sequence[Basic]) -> Expr:

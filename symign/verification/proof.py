@@ -1,6 +1,7 @@
 """Proof by exact rules. Failing to find one says nothing."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from sympy import (
     Abs,
@@ -17,16 +18,19 @@ from sympy import (
     Piecewise,
     S,
     Symbol,
+    Tuple,
     default_sort_key,
     to_dnf,
 )
 from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from symign.algebra.abstract import abstract_is_zero, abstract_normal
+from symign.algebra.asymptotics import eventual_sign
 from symign.algebra.rational import expand_log
 from symign.algebra.signs import assuming, decide, is_nonnegative, is_nonzero, is_positive, refine
 from symign.core.claims import Approx, Equal, Less, Proportional
 from symign.core.spaces import Field, Node, is_abstract, varies_over
+from symign.verification.approach import LIMITS, sides_of
 from symign.verification.assumptions import relations_among, said_to_be_whole
 from symign.verification.comparisons import printed_interval
 from symign.verification.constraints import linear_solution
@@ -45,17 +49,37 @@ def is_proved(problem: Problem) -> bool:
     if isinstance(claim, Approx):
         low, high = printed_interval(claim.printed)
         return bool(problem.sides[0].is_Rational and low < problem.sides[0] < high)
+    sides, facts = _with_ranges(problem, problem.reduced)
     if isinstance(claim, Proportional):
-        return _holds(lambda *sides: _in_proportion(problem, *sides), problem.reduced, problem.facts, 0)
+        return _holds(partial(_in_proportion, problem), sides, facts, 0)
     rule = _equal if isinstance(claim, Equal) else _less if isinstance(claim, Less) else _at_most
-    return _holds(rule, problem.reduced, problem.facts, _DEEPEST_SPLIT)
+    return _holds(rule, sides, facts, _DEEPEST_SPLIT)
 
 
 def is_defined(problem: Problem) -> bool:
     """Whether the sides are shown to be real on the domain, but for isolated points."""
-    needs = dict.fromkeys(need for side in problem.sides for need in requirements(side))
-    with assuming(*relations_among(problem.facts)):
-        return all(need is not S.NaN and _at_most(S.Zero, need) for need in needs)
+    sides, facts = _with_ranges(problem, problem.sides)
+    needs = dict.fromkeys(need for side in sides for need in requirements(side))
+    with assuming(*relations_among(facts)):
+        return all(
+            need is not S.NaN and (_at_most(S.Zero, need) or _is_met_in_the_limit(need, Tuple(*sides)))
+            for need in needs
+        )
+
+
+def _with_ranges(problem: Problem, sides: Sequence[Expr]) -> tuple[list[Expr], list[Basic]]:
+    facts = (fact.xreplace(problem.ranged) for fact in problem.facts)
+    return [side.xreplace(problem.ranged) for side in sides], [fact for fact in facts if fact is not S.true]
+
+
+def _is_met_in_the_limit(need: Expr, sides: Tuple) -> bool:
+    """What stands under a limit has to be real only close to its point."""
+    limits = [node for node in sides.atoms(*LIMITS) if need.has(node.args[1])]
+    if len(limits) != 1 or sides.xreplace({limits[0]: S.One}).has(limits[0].args[1]):
+        return False
+    body, variable, point, _ = limits[0].args
+    is_plain = not any(variable in node.variables for node in body.atoms(ExprWithLimits))
+    return is_plain and all(eventual_sign(need, variable, point, side) > 0 for side in sides_of(limits[0]))
 
 
 def _equal(left: Expr, right: Expr) -> bool:
@@ -80,7 +104,8 @@ def _in_proportion(problem: Problem, left: Expr, right: Expr) -> bool:
 
     if not _are_finite(left, right) or right == 0:
         return False
-    if any(is_nonzero(ratio) and is_constant(ratio) for ratio in _forms(left / right)):
+    # A sign is known only where the formula is defined, so a zero of the right side needs its own check.
+    if any(is_nonzero(one) and is_nonzero(1 / one) and is_constant(one) for one in _forms(left / right)):
         return True
     positive = is_positive(left) and is_positive(right)
     return positive and is_constant(abstract_normal(expand_log(left) - expand_log(right)))

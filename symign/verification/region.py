@@ -32,8 +32,8 @@ class Region:
         assumed_whole = {said_to_be_whole(fact) for fact in facts}
         self.integers = {symbol for symbol in symbols if symbol.is_integer or symbol in assumed_whole}
         ranges = [relation for symbol in symbols for relation in _range_relations(symbol)]
-        self._checks = [*ranges, *(fact for fact in facts if not _is_equation(fact))]
-        inequalities = list(filter(None, map(as_inequality, self._checks)))
+        self.checks = [*ranges, *(fact for fact in facts if not _is_equation(fact))]
+        inequalities = list(filter(None, map(as_inequality, self.checks)))
         solved: set[Symbol] = set()
         scaled: set[Symbol] = set()
         for step in plan:
@@ -51,7 +51,7 @@ class Region:
             for symbol, rows in self._bounds.items()
             if not any(symbols_of(edge) or symbols_of(slope) for edge, slope, _ in rows)
         }
-        self._checks += [fact for fact in facts if _is_equation(fact)]
+        self.checks += [fact for fact in facts if _is_equation(fact)]
 
     @property
     def continuous(self) -> list[Symbol]:
@@ -60,6 +60,14 @@ class Region:
     def span(self, symbol: Symbol, point: Point) -> Span:
         """The interval for `symbol`, once the symbols before it have their values."""
         return self._fixed_spans.get(symbol) or self._span(symbol, point)
+
+    def is_bounded_by_others(self, symbol: Symbol) -> bool:
+        return symbol not in self._fixed_spans
+
+    def in_free_symbols(self, expression: Expr) -> Expr:
+        for step in self._plan:
+            expression = expression.xreplace(step)
+        return expression
 
     def _span(self, symbol: Symbol, point: Point) -> Span:
         edges: dict[int, list[tuple[Rational, bool, Expr]]] = {1: [], -1: []}
@@ -94,7 +102,7 @@ class Region:
             point.update(moved)
         if not all(point[symbol].is_Integer for symbol in self.integers):
             return None
-        inside = all(holds_at(fact, point) for fact in self._checks)
+        inside = all(holds_at(fact, point) for fact in self.checks)
         return {symbol: point[symbol] for symbol in self.symbols} if inside else None
 
 

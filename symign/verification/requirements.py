@@ -24,6 +24,7 @@ from sympy import (
     gamma,
     log,
     loggamma,
+    zeta,
 )
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.function import AppliedUndef, Function
@@ -43,34 +44,8 @@ _NEEDS = {
     gamma: lambda u: [u] if u.is_integer else [],
     factorial: lambda u: [u] if u.is_integer else [],
 }
-_REAL_EVERYWHERE = frozenset(
-    [
-        "exp",
-        "sin",
-        "cos",
-        "tan",
-        "cot",
-        "sinh",
-        "cosh",
-        "tanh",
-        "atan",
-        "asinh",
-        "erf",
-        "erfc",
-        "Abs",
-        "sign",
-        "floor",
-        "ceiling",
-        "Heaviside",
-        "KroneckerDelta",
-        "binomial",
-        "beta",
-        "polygamma",
-        "digamma",
-        "trigamma",
-        "Piecewise",
-    ]
-)
+_REAL_EVERYWHERE = """exp sin cos tan cot sinh cosh tanh atan asinh erf erfc Abs sign floor ceiling Heaviside
+KroneckerDelta binomial beta polygamma digamma trigamma Piecewise""".split()  # noqa: SIM905
 
 
 def requirements(node: Basic) -> Iterator[Expr]:
@@ -106,8 +81,9 @@ def requirements(node: Basic) -> Iterator[Expr]:
 
 @lru_cache(maxsize=1024)
 def poles(expression: Expr) -> list[Expr]:
-    """The factors at whose zeros a denominator vanishes or a log is infinite."""
+    """The factors at whose zeros a denominator vanishes, or a log or ζ is infinite."""
     bases = [node.base for node in expression.atoms(Expr) if node.is_Pow and not node.exp.is_nonnegative]
     bases += [node.args[0] for node in expression.atoms(log)]
+    bases += [node.args[0] - 1 for node in expression.atoms(zeta)]
     factors = {part.as_base_exp()[0] for base in bases for part in Mul.make_args(base)}
     return [part for part in factors if part.free_symbols and part.free_symbols <= expression.free_symbols]

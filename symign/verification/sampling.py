@@ -1,46 +1,57 @@
 """Seeded points of a region: the simplest first, then ordinary ones, the edges and the switches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from itertools import islice, pairwise, product
 from random import Random
 from typing import NamedTuple
 
-from sympy import Basic, Expr, Integer, Rational, Symbol, cos, sin
+from sympy import Expr, Integer, Rational, Symbol, cos, sin
 
+from symign.verification.axes import Axis
+from symign.verification.constraints import coefficients
 from symign.verification.ladders import Span, extreme_values, generic_value, simple_values
-from symign.verification.landmarks import centres, switches, turns, zeros
+from symign.verification.landmarks import switches
+from symign.verification.landscape import Landscape
 from symign.verification.region import Region
-from symign.verification.scales import far_scales, far_values
-from symign.verification.values import Point, fraction_at, symbols_of
+from symign.verification.scales import digits_of_constants
+from symign.verification.values import Point, fraction_at, is_costly, symbols_of
+from symign.verification.zeros import features
 
 Choice = Callable[[Symbol, Span], Expr | None]
 
 _ATTEMPTS = 12
+_MOST_FAR = 20
+_ROOM = 10**6
 _SWEEP_POINTS = 400
 _SWEEP_STEP = Rational(37, 100)
 
 
 class Effort(NamedTuple):
-    """The most points of each kind."""
+    """The most points of each kind, the most centres, and the most lines that are scanned for zeros."""
 
     simple: int
     generic: int
     edges: int
     mixed: int
     centres: int
+    scans: int
     mild: bool
 
 
-THOROUGH = Effort(simple=14, generic=8, edges=72, mixed=16, centres=8, mild=False)
-BRIEF = Effort(simple=6, generic=4, edges=20, mixed=8, centres=0, mild=False)
-SPARING = Effort(simple=4, generic=3, edges=10, mixed=0, centres=0, mild=True)
+THOROUGH = Effort(simple=14, generic=8, edges=72, mixed=16, centres=12, scans=16, mild=False)
+BRIEF = Effort(simple=6, generic=4, edges=20, mixed=8, centres=0, scans=4, mild=False)
+SPARING = Effort(simple=4, generic=3, edges=10, mixed=0, centres=3, scans=6, mild=True)
 
 
 class Sampler:
+    """`missed_zeros` are the marks with a zero in the region that no exact point was found for."""
+
     def __init__(self, region: Region, effort: Effort) -> None:
         self._region = region
         self._effort = effort
+        self.missed_zeros: set[Expr] = set()
+        self._scans = effort.scans
         self._random = Random(0)
         self._seen: set[tuple[Expr, ...]] = set()
 
@@ -80,62 +91,67 @@ class Sampler:
         for _ in range(self._effort.mixed if len(counts) > 1 else 0):
             yield from self._new(self._anything, _ATTEMPTS)
 
-    def at_switches(self, expressions: Sequence[Basic]) -> Iterator[Point]:
-        """Points on, beside and between the switches of `expressions` and of the region's own relations."""
-        marks = switches([*expressions, *self._region.facts])
-        marks += centres(expressions)[: self._effort.centres]
-        offsets = (Rational(1, 10),) if self._effort.mild else (Rational(1, 2), Rational(1, 10**6))
-        return self._around(marks, offsets)
-
-    def remote(self, expressions: Sequence[Expr]) -> Iterator[Point]:
-        """Points at the first turns of periodic functions, very far out, and very close to 0 and the ends."""
-        yield from islice(self._around(turns(expressions), (Rational(1, 1000),)), self._effort.edges)
-        scales = far_scales(expressions)
-        base = self._region.draw(self._generic) if scales else None
-        if base is None:
-            return
-        for scale, symbol in islice(product(scales, self._region.free), self._effort.mixed):
-            span = self._region.span(symbol, base)
-            for value in filter(span.holds, span.outwards((Integer(scale), Rational(1, scale)))):
-                yield from self._moved(base, symbol, value)
-        if len(self._region.free) == 1 and not self._region.facts and self._region.continuous:
-            for value in far_values(expressions):
-                yield from self._moved(base, self._region.free[0], value)
-
-    def along_waves(self, expressions: Sequence[Expr]) -> Iterator[Point]:
-        """Evenly spaced points over many periods, for each symbol that is in several waves."""
-        phases = {wave.args[0] for each in expressions for wave in each.atoms(sin, cos)}
-        symbols = [one for one in self._region.free if sum(phase.has(one) for phase in phases) > 1]
-        base = self._simple_base() if symbols else None
-        if base is None:
-            return
-        for symbol in symbols:
-            step = 1 if symbol in self._region.integers else _SWEEP_STEP
-            for count in range(1, _SWEEP_POINTS // len(symbols) // 2):
-                for side in (1, -1):
-                    yield from self._moved(base, symbol, base[symbol] + side * count * step)
-
-    def _around(self, marks: Sequence[Expr], offsets: Sequence[Rational]) -> Iterator[Point]:
+    def around(self, marks: Sequence[Expr], exact: Container[Expr] = ()) -> Iterator[Point]:
+        """Points on, beside and between the zeros and the turns of `marks` and of the region's relations."""
+        marks = list(dict.fromkeys([*marks, *switches(self._region.facts)]))
         for symbol in self._region.free:
             relevant = [mark for mark in marks if symbol in symbols_of(mark)]
-            base = self._simple_base() if relevant else None
-            if base is None:
-                continue
-            span = self._region.span(symbol, base)
-            usable = [mark for mark in relevant if symbols_of(mark) <= set(base)]
-            roots = [root for mark in usable for root in zeros(mark, symbol, span, base)]
-            near = sorted({value for root in roots if (value := fraction_at(root, {})) is not None})
-            values = [*roots, *((low + high) / 2 for low, high in pairwise(near))]
-            values += [root + side * offset for root in near for offset in offsets for side in (1, -1)]
-            if span.integer:
-                values = [Integer(root.p // root.q + shift) for root in near for shift in (0, 1, -1)]
-            for value in values:
+            for base in self._bases(symbol) if relevant else ():
+                for value in self._landmarks(relevant, exact, symbol, base):
+                    yield from self._moved(base, symbol, value)
+
+    def far_out(self, places: Sequence[float], reach: float) -> Iterator[Point]:
+        """Each symbol at these places of its axis, towards either end."""
+        base = self._region.draw(self._generic) or {}
+        for place, symbol in islice(product(places, base), _MOST_FAR):
+            axis = Axis(self._region.span(symbol, base), reach)
+            for value in filter(None, (axis.whole(place), axis.whole(-place))):
                 yield from self._moved(base, symbol, value)
 
-    def _simple_base(self) -> Point | None:
+    def along_waves(self, expression: Expr) -> Iterator[Point]:
+        """Evenly spaced points over many periods, for each symbol whose waves may take long to repeat."""
+        phases, integers = {wave.args[0] for wave in expression.atoms(sin, cos)}, self._region.integers
+        symbols = [
+            s for s in self._region.free if sum(phase.has(s) for phase in phases) > (s not in integers)
+        ]
+        for symbol in symbols:
+            step = 1 if symbol in integers else _SWEEP_STEP
+            for base in self._bases(symbol)[:1]:
+                for count, side in product(range(1, _SWEEP_POINTS // len(symbols) // 2), (1, -1)):
+                    yield from self._moved(base, symbol, base[symbol] + side * count * step)
+
+    def _landmarks(
+        self, marks: Sequence[Expr], exact: Container[Expr], symbol: Symbol, base: Point
+    ) -> list[Expr]:
+        span, values = self._region.span(symbol, base), []
+        for mark in marks:
+            is_scanned = not coefficients(mark, symbol)
+            if not symbols_of(mark) <= set(base) or is_costly(mark) or (is_scanned and not self._scans):
+                continue
+            self._scans -= is_scanned
+            found = features(Landscape(mark, self._region, relaxed=True), symbol, base, exactly=mark in exact)
+            values += [value for kind in found for value in kind]
+            if not span.integer and any(
+                value.is_Rational and span.holds(value) for value in found.near_zeros
+            ):
+                self.missed_zeros.add(mark)
+        digits = 20 + 2 * max(map(digits_of_constants, marks))
+        near = sorted({number for value in values if (number := fraction_at(value, {}, digits)) is not None})
+        if span.integer:
+            return [Integer(value.p // value.q + shift) for value in near for shift in (0, 1, -1)]
+        posts = sorted({*filter(span.holds, near), span.low, span.high} - {None}) if near else []
+        offsets = (Rational(1, 10),) if self._effort.mild else (Rational(1, 2), Rational(1, 10**6))
+        values += [(low + high) / 2 for low, high in pairwise(posts)]
+        return values + [value + side * offset for value in near for offset in offsets for side in (1, -1)]
+
+    def _bases(self, moved: Symbol) -> list[Point]:
+        """A simple point, and one with large values too if the other symbols bound the one that moves."""
         places = {symbol: place for place, symbol in enumerate(self._region.free)}
         simple = self._region.draw(lambda symbol, span: _nth(simple_values(span), 1 + places[symbol] % 2))
-        return simple or self._region.draw(self._generic)
+        bases = [simple or self._region.draw(self._generic)]
+        if self._region.is_bounded_by_others(moved) and not self._effort.mild:
+            bases.append(self._region.draw(self._roomy))
+        return [base for base in bases if base is not None]
 
     def _moved(self, base: Point, moved: Symbol, value: Expr) -> Iterator[Point]:
         def choose(symbol: Symbol, span: Span) -> Expr | None:
@@ -164,6 +180,9 @@ class Sampler:
     def _generic(self, symbol: Symbol, span: Span) -> Expr | None:
         return generic_value(span, self._random)
 
+    def _roomy(self, symbol: Symbol, span: Span) -> Expr | None:
+        return _nth([*filter(span.holds, span.outwards((_ROOM,))), *simple_values(span)], 0)
+
     def _anything(self, symbol: Symbol, span: Span) -> Expr | None:
         return self._any_of((*simple_values(span)[:4], *extreme_values(span, False)[:12]))
 
@@ -171,16 +190,16 @@ class Sampler:
         return self._random.choice(values) if values else None
 
 
-def neighbours(region: Region, point: Point) -> Iterator[Point]:
-    """Points of the region close to `point`, in directions that are special in no way."""
+def neighbours(region: Region, point: Point, digits: int = 0) -> Iterator[Point]:
+    """Points of the region that share some `digits` with `point`, in no special direction."""
     random = Random(1)
     for attempt in range(_ATTEMPTS if region.continuous else 0):
         moved = dict(point)
         for symbol in region.continuous:
-            value = fraction_at(point[symbol], {})
+            value = fraction_at(point[symbol], {}, digits + 15)
             if value is not None:
                 shift = Rational(
-                    random.choice((1, -1)) * random.randint(3, 97), 9973 * 10 ** (attempt // 4 * 4)
+                    random.choice((1, -1)) * random.randint(3, 97), 9973 * 10 ** (digits + attempt // 4 * 4)
                 )
                 moved[symbol] = value + shift * (min(abs(value), 1) or 1)
         if (found := region.admit(moved)) is not None:

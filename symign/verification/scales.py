@@ -2,47 +2,79 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from sympy import Basic, Expr, Function, Pow, Rational, Tuple, erf, erfc, exp, gamma, log, loggamma
+from sympy import (
+    Basic,
+    Expr,
+    Function,
+    Rational,
+    cosh,
+    erf,
+    erfc,
+    exp,
+    factorial,
+    gamma,
+    loggamma,
+    lowergamma,
+    polygamma,
+    sinh,
+    tanh,
+    uppergamma,
+)
 
-from symign.runtime.errors import NoValueError
-from symign.verification.values import NO_ANSWER, Point, is_costly, is_infinite, value_at
+from symign.verification.values import Point, is_costly, real_at
 
-_FAR = (10**15, 10**25, 10**40, 10**100)
-_QUICK_AT_ANY_SIZE = (erf, erfc, gamma, loggamma)
+_QUICK_AT_ANY_SIZE = (erf, erfc, gamma, loggamma, factorial)
+_CAUTIOUS_REACH = 28
+_MOST_CONSTANT_DIGITS = 1000
+# What a function adds to a simpler one, relative to it. That is a term too, though none is written.
+_TAILS = {
+    **dict.fromkeys((erf, erfc), lambda u: erfc(abs(u), evaluate=False)),
+    **dict.fromkeys((sinh, cosh, tanh), lambda u: exp(-2 * abs(u))),
+    lowergamma: lambda s, u: uppergamma(s, u, evaluate=False) / gamma(s, evaluate=False),
+}
 
 
-def far_scales(sides: Sequence[Expr]) -> list[int]:
-    """Very large sizes, one of them past every constant. None, if values there could be slow to find."""
-    formulas = Tuple(*sides)
-    is_quick = not is_costly(formulas) and all(
-        isinstance(call, _QUICK_AT_ANY_SIZE) or ".elementary." in str(type(call).__module__)
-        for call in formulas.atoms(Function)
+@lru_cache(maxsize=1024)
+def digits_of_constants(formula: Basic) -> int:
+    bits = max((max(abs(n.p), n.q).bit_length() for n in formula.atoms(Rational)), default=0)
+    return min(math.ceil(bits * math.log10(2)), _MOST_CONSTANT_DIGITS)
+
+
+@lru_cache(maxsize=1024)
+def reach_of(formula: Basic) -> float:
+    """The log of the largest size at which to try a formula. Special functions may be very slow out there."""
+    is_quick = not is_costly(formula) and all(
+        isinstance(call, _QUICK_AT_ANY_SIZE)
+        or ".elementary." in str(type(call).__module__)
+        or (isinstance(call, polygamma) and call.args[0].is_Integer)
+        for call in formula.atoms(Function)
     )
-    largest = max((max(abs(number.p), number.q) for number in formulas.atoms(Rational)), default=1)
-    return sorted({*_FAR, *([10 * largest] if 10**8 < largest < 10**1000 else [])}) if is_quick else []
+    return math.inf if is_quick else _CAUTIOUS_REACH
 
 
-def far_values(sides: Sequence[Expr]) -> list[Expr]:
-    """Values beyond any fraction, for formulas that have only logs and so may grow very slowly."""
-    formulas = Tuple(*sides)
-    kinds = {type(call) for call in formulas.atoms(Function)}
-    is_slow = kinds == {log} and all(power.exp.is_Rational for power in formulas.atoms(Pow))
-    return [exp(10**6), exp(-(10**6))] if is_slow and not is_costly(formulas) else []
+def far_places(formula: Basic) -> list[float]:
+    """Logs of sizes that are very large, or past every constant, or past e to every constant."""
+    digits = digits_of_constants(formula) + 1
+    past = min(digits * math.log(10), 690)
+    return [past, 46] if is_costly(formula) else sorted({35, 92, 230, past, 10.0 ** min(digits + 4, 300)})
 
 
 def depth_of_terms(sides: Sequence[Expr], point: Point) -> float:
     """By how many digits a term lies below the largest one of its sum, at most."""
-    depth = 0.0
-    for terms in (node.args for side in sides for node in _sums_in(side)):
+    depth = max(map(digits_of_constants, sides)) * 1.0
+    for terms in (terms for side in sides for terms in _sums_in(side)):
         sizes = [size for term in terms if (size := _size(term, point)) is not None]
         depth = max(depth, max(sizes, default=0) - min(sizes, default=0))
     return depth
 
 
-def _sums_in(node: Basic) -> Iterator[Basic]:
+def _sums_in(node: Basic) -> Iterator[Sequence[Expr]]:
     if node.is_Add:
-        yield node
+        yield node.args
+    elif type(node) in _TAILS:
+        yield Rational(1), _TAILS[type(node)](*node.args)
     if node.is_Add or node.is_Mul or node.is_Pow or node.is_Function:
         for part in node.args:
             yield from _sums_in(part)
@@ -52,8 +84,5 @@ def _size(term: Expr, point: Point) -> float | None:
     """The decimal logarithm of the term. One that needs a quadrature is taken to be of ordinary size."""
     if is_costly(term):
         return 0.0
-    try:
-        value = value_at(term, point, 20)
-    except (*NO_ANSWER, NoValueError):
-        return None
-    return None if is_infinite(value) or value.contains(0) else float(abs(value).log()) / math.log(10)
+    value = real_at(term, point, 20)
+    return None if value is None or value.contains(0) else float(abs(value).log()) / math.log(10)

@@ -3,32 +3,27 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from symign.core.claims import Approx, Less, LessEqual
+from sympy import Expr, Tuple, default_sort_key
+
+from symign.core.claims import Approx, Less, LessEqual, Proportional
 from symign.verification.comparisons import Outcome, Reading
 from symign.verification.crossings import crossings
+from symign.verification.landmarks import centres, factors, jumps, switches, turns
 from symign.verification.problem import Problem, Trial
 from symign.verification.region import Region
-from symign.verification.sampling import BRIEF, SPARING, THOROUGH, Sampler, neighbours
-from symign.verification.scales import depth_of_terms
-from symign.verification.search import (
-    Margin,
-    Probe,
-    absolute_margin,
-    descend,
-    follow_valley,
-    relative_margin,
-    simpler_points,
-    touches,
-)
-from symign.verification.values import Point, is_infinite, may_be_equal
+from symign.verification.sampling import BRIEF, SPARING, THOROUGH, Effort, Sampler, neighbours
+from symign.verification.scales import depth_of_terms, far_places, reach_of
+from symign.verification.shares import OUT_OF_TIME
+from symign.verification.values import Point, fraction_at, is_costly, is_infinite, may_be_equal, sign_at
+from symign.verification.worst_case import WorstCase
 
 _SPOT_DIGITS = 10
 _MOST_UNKNOWN = 4
-_MOST_VALLEYS = 3
+_MOST_LANDMARKS = 200
+_MODERATE = 10**6
 # Further digits for a close look at a formula, and the most that a formula or a quadrature is given.
 _CLOSE_LOOK = 500
 _DEEPEST_FORMULA = 5000
@@ -52,6 +47,10 @@ class Survey:
     failure: Failure | None = None
     doubts: list[str] = field(default_factory=list)
 
+    @property
+    def is_settled(self) -> bool:
+        return self.failure is not None or len(self.doubts) >= _MOST_UNKNOWN
+
 
 def spot_check(problem: Problem) -> Survey:
     """A few generic points, evaluated without closed forms."""
@@ -60,11 +59,11 @@ def spot_check(problem: Problem) -> Survey:
         wanted = 1 if trial.is_costly(independent=True) else 4
         for region in trial.regions:
             sampler = Sampler(region, SPARING)
-            for points in (sampler.generic(wanted + 2), sampler.ordinary(), sampler.at_switches(())):
+            for points in (sampler.generic(wanted + 2), sampler.ordinary(), sampler.around(())):
                 for point in points:
                     reading = trial.read(region, point, _SPOT_DIGITS, independent=True)
                     _record(found, Failure(trial, region, point, reading))
-                    if found.failure or found.agreed >= wanted or len(found.doubts) >= _MOST_UNKNOWN:
+                    if found.is_settled or found.agreed >= wanted:
                         return found
         if found.agreed:
             break
@@ -76,8 +75,8 @@ def survey(problem: Problem, digits: int, *, independent: bool = False) -> Surve
     found = Survey()
     for rank, trial in enumerate(problem.trials()):
         for region in trial.regions:
-            _survey_region(found, trial, region, digits, rank, independent)
-            if found.failure or len(found.doubts) >= _MOST_UNKNOWN:
+            _Visit(found, trial, region, digits, rank == 0).run(independent)
+            if found.is_settled:
                 return found
     if found.unreached > found.agreed / 2:
         found.doubts.append(
@@ -86,126 +85,126 @@ def survey(problem: Problem, digits: int, *, independent: bool = False) -> Surve
     return found
 
 
-def _survey_region(
-    found: Survey, trial: Trial, region: Region, digits: int, rank: int, independent: bool
-) -> None:
-    def read(point: Point) -> Reading:
-        if independent and trial.shortcut:
-            direct = trial.read(region, point, _SPOT_DIGITS, independent=True)
+class _Visit:
+    """The survey of one region. The first example of a problem is looked at hardest."""
+
+    def __init__(self, found: Survey, trial: Trial, region: Region, digits: int, is_first: bool) -> None:
+        self._found, self._trial, self._region, self._digits = found, trial, region, digits
+        self._is_first = is_first
+        self._claim = trial.problem.claim
+        self._formulas = Tuple(*trial.formulas)
+        self._held: list[tuple[Point, Reading]] = []
+
+    def run(self, independent: bool) -> None:
+        trial = self._trial
+        costly = trial.is_costly(independent=False) or (independent and trial.is_costly(independent=True))
+        effort = SPARING if costly else THOROUGH if self._is_first else BRIEF
+        sampler = Sampler(self._region, effort)
+        for point, is_ordinary in self._points(sampler, effort):
+            self._try(point, is_ordinary, independent)
+            if self._found.is_settled:
+                return
+        if self._region.continuous and 0 < len(self._held) < 3:
+            self._found.doubts.append("too few points of the domain could be found and evaluated")
+        if missed := sorted(sampler.missed_zeros & set(self._isolated_cases()), key=default_sort_key):
+            self._found.doubts.append(
+                f"the point where {missed[0]} = 0 is a case of its own, and is not known exactly"
+            )
+        # Much cannot be evaluated at the points that follow, so only a failure counts.
+        for point, deeper in self._last_resorts(sampler, costly):
+            if trial.seems_to_fail(point, self._digits + deeper):
+                reading = trial.read(self._region, point, self._digits, deeper=deeper)
+                if reading.outcome is Outcome.FAILS:
+                    self._found.failure = Failure(trial, self._region, point, reading)
+                    return
+
+    def _points(self, sampler: Sampler, effort: Effort) -> Iterator[tuple[Point, bool]]:
+        """Points, and whether it is a doubt if the claim cannot be evaluated there."""
+        ordinary = list(sampler.ordinary())
+        yield from ((point, True) for point in ordinary)
+        formulas = [*(self._trial.original or ()), *(self._trial.shortcut or ())]
+        marks = [*self._isolated_cases(), *switches(formulas), *centres(formulas)[: effort.centres]]
+        landmarks = sampler.around(marks, marks if isinstance(self._claim, Less) else self._isolated_cases())
+        yield from ((point, _is_moderate(point)) for point in islice(landmarks, _MOST_LANDMARKS))
+        yield from ((point, False) for point in sampler.extreme())
+        if self._is_first:
+            yield from ((point, True) for point in crossings(self._region, formulas, ordinary))
+
+    def _isolated_cases(self) -> list[Expr]:
+        """The marks at whose zeros alone the claim may fail."""
+        sides = self._formulas[:2] if isinstance(self._claim, Proportional) else ()
+        return [*jumps(self._formulas), *(part for side in sides for part in factors(side))]
+
+    def _try(self, point: Point, is_ordinary: bool, independent: bool) -> None:
+        reading = self._read(point, independent)
+        # A point is never passed over for lack of time, or a busy machine could hide a failure.
+        if reading.outcome is Outcome.UNKNOWN and not is_ordinary and reading.note != OUT_OF_TIME:
+            self._found.unreached += 1
+            return
+        if reading.outcome is Outcome.UNKNOWN and reading.note != OUT_OF_TIME and not self._is_special(point):
+            # The point may sit on a hidden singularity, so one beside it stands in.
+            point = next(neighbours(self._region, point), point)
+            reading = self._read(point, independent) if self._region.continuous else reading
+        _record(self._found, Failure(self._trial, self._region, point, reading))
+        if reading.outcome is Outcome.HOLDS:
+            self._held.append((point, reading))
+
+    def _is_special(self, point: Point) -> bool:
+        marks = [*self._isolated_cases(), *switches(self._region.checks)]
+        return isinstance(self._claim, Less) or not all(sign_at(mark, point) for mark in marks)
+
+    def _read(self, point: Point, independent: bool) -> Reading:
+        if independent and self._trial.shortcut:
+            direct = self._trial.read(self._region, point, _SPOT_DIGITS, independent=True)
             if direct.outcome in _FAILURES:
                 return direct
-        return trial.read(region, point, digits)
+        return self._trial.read(self._region, point, self._digits)
 
-    costly = trial.is_costly(independent=False) or (independent and trial.is_costly(independent=True))
-    effort = SPARING if costly else THOROUGH if trial.example.is_trivial or rank == 0 else BRIEF
-    probes = []
-    sampler = Sampler(region, effort)
-    for point, is_ordinary in _points(sampler, trial, region, rank):
-        reading = read(point)
-        if reading.outcome is Outcome.UNKNOWN and is_ordinary and not isinstance(trial.problem.claim, Less):
-            # The point may sit on a hidden singularity, so one beside it stands in.
-            for point in islice(neighbours(region, point), 1):  # noqa: B020
-                reading = read(point)
-        if reading.outcome is Outcome.UNKNOWN and not is_ordinary:
-            found.unreached += 1
-            continue
-        _record(found, Failure(trial, region, point, reading))
-        if found.failure or len(found.doubts) >= _MOST_UNKNOWN:
-            return
-        if reading.outcome is Outcome.HOLDS:
-            probes.append(Probe(point, reading))
-    if region.continuous and 0 < len(probes) < 3:
-        found.doubts.append("too few points of the domain could be found and evaluated")
-    if rank == 0:
-        _look_closely(found, trial, region, probes, digits)
-        if found.failure:
-            return
-    if isinstance(trial.problem.claim, Less | LessEqual) and probes and region.free:
-        _search(
-            found,
-            trial,
-            region,
-            probes,
-            digits,
-            16 if costly else 150 if trial.example.is_trivial else 100 if rank == 0 else 30,
-        )
-    if trial.example.is_trivial and not costly and not found.failure:
-        # Much cannot be evaluated at these points, so only a failure counts.
-        for point in sampler.remote(trial.formulas):
-            reading = trial.read(region, point, digits)
-            if reading.outcome is Outcome.FAILS:
-                found.failure = Failure(trial, region, point, reading)
-                return
-
-
-def _look_closely(found: Survey, trial: Trial, region: Region, probes: list[Probe], digits: int) -> None:
-    """Read a few ties again, with enough digits to see the smallest term of the claim."""
-    ties = [
-        point
-        for point, reading in probes
-        if not isinstance(trial.problem.claim, Approx)
-        and not any(map(is_infinite, reading.values))
-        and (len(reading.values) > 2 or may_be_equal(*reading.values))
-    ]
-    costly = trial.is_costly(independent=False)
-    deepest = _DEEPEST_QUADRATURE if costly else _DEEPEST_FORMULA
-    depths = [(depth_of_terms(trial.formulas, point), point) for point in ties[:3]]
-    if depths and all(depth > deepest for depth, _ in depths):
-        found.doubts.append("a term is too small beside the others for numbers to show whether it belongs")
-    for depth, point in depths[: 1 if costly else None]:
-        if depth <= deepest and (not costly or depth > digits / 2):
-            reading = trial.read(region, point, digits, deeper=math.ceil(depth) + _CLOSE_LOOK * (not costly))
-            if reading.outcome is Outcome.FAILS:
-                found.failure = Failure(trial, region, point, reading)
-                return
-
-
-def _points(sampler: Sampler, trial: Trial, region: Region, rank: int) -> Iterator[tuple[Point, bool]]:
-    ordinary = list(sampler.ordinary())
-    yield from ((point, True) for point in ordinary)
-    formulas = [*(trial.original or ()), *(trial.shortcut or ())]
-    yield from ((point, True) for point in islice(sampler.at_switches(formulas), 200))
-    yield from ((point, False) for point in sampler.extreme())
-    if rank == 0:
-        yield from ((point, True) for point in crossings(region, formulas, ordinary))
-
-
-def _search(
-    found: Survey, trial: Trial, region: Region, probes: list[Probe], digits: int, budget: int
-) -> None:
-    def read(point: Point) -> Reading:
-        return trial.read(region, point, digits)
-
-    moderate = probes[: THOROUGH.simple + THOROUGH.generic]
-    is_cheap = trial.example.is_trivial and budget > 16
-    # Waves have many valleys, and the deepest is seldom next to a sampled point.
-    waves = Sampler(region, THOROUGH).along_waves(trial.formulas) if is_cheap else ()
-    swept = [Probe(point, read(point)) for point in waves]
-    for margin, starts, count in (
-        (relative_margin, probes, 1 + is_cheap),
-        (absolute_margin, moderate, 1 + is_cheap),
-        (absolute_margin, swept, _MOST_VALLEYS),
-    ):
-        for start in sorted(starts, key=partial(_margin_of, margin))[:count]:
-            worst = descend(region, read, start, margin, budget)
-            if margin is absolute_margin and is_cheap:
-                worst = follow_valley(region, read, worst)
-            rounded = (
-                list(simpler_points(region, worst.point)) if isinstance(trial.problem.claim, Less) else []
-            )
-            admitted = [region.admit(point) for point in rounded]
-            for probe in (worst, *(Probe(point, read(point)) for point in admitted if point)):
-                if probe.reading.outcome in _FAILURES:
-                    found.failure = Failure(trial, region, *probe)
-                    return
-            if rounded and admitted[-1] and touches(region, read, worst):
-                found.doubts.append(
-                    "the sides seem to meet inside the domain, so the inequality may not be strict"
+    def _last_resorts(self, sampler: Sampler, costly: bool) -> Iterator[tuple[Point, int]]:
+        """Points, each with the further digits that it needs."""
+        if self._is_first and not isinstance(self._claim, Approx):
+            yield from self._close_looks()
+        is_plain, is_inequality = self._trial.example.is_trivial, isinstance(self._claim, Less | LessEqual)
+        if is_plain and not costly:
+            marks = turns(self._formulas)
+            yield from ((point, 0) for point in islice(sampler.around(marks, marks), _MOST_LANDMARKS))
+        if is_plain and (is_inequality or not costly):
+            reach = math.inf if is_costly(self._formulas) else reach_of(self._formulas)
+            yield from ((point, 0) for point in sampler.far_out(far_places(self._formulas), reach))
+        if is_inequality and self._held and self._region.free:
+            budget = 16 if costly else 150 if is_plain else 100 if self._is_first else 30
+            search = WorstCase(self._region, *self._formulas, strict=isinstance(self._claim, Less))
+            yield from (
+                (point, 0)
+                for point in search.points(
+                    [point for point, _ in self._held], budget, is_plain and not costly
                 )
+            )
+            self._found.doubts += search.doubts + (search.doubts_at_the_ends() if self._is_first else [])
+
+    def _close_looks(self) -> Iterator[tuple[Point, int]]:
+        """A few ties, with enough digits to see the smallest term of the claim."""
+        ties = [
+            point
+            for point, reading in self._held
+            if not any(map(is_infinite, reading.values))
+            and (len(reading.values) > 2 or may_be_equal(*reading.values))
+        ]
+        costly = is_costly(self._formulas)
+        deepest = _DEEPEST_QUADRATURE if costly else _DEEPEST_FORMULA
+        depths = [(depth_of_terms(self._formulas, point), point) for point in ties[:3]]
+        if depths and all(depth > deepest for depth, _ in depths):
+            self._found.doubts.append(
+                "a term is too small beside the others for numbers to show whether it belongs"
+            )
+        for depth, point in depths[: 1 if costly else None]:
+            if depth <= deepest and (not costly or depth > self._digits / 2):
+                yield point, math.ceil(depth) + _CLOSE_LOOK * (not costly)
 
 
-def _margin_of(margin: Margin, probe: Probe) -> float:
-    return margin(probe.reading)
+def _is_moderate(point: Point) -> bool:
+    numbers = (fraction_at(value, {}) for value in point.values())
+    return all(number is not None and abs(number) < _MODERATE for number in numbers)
 
 
 def _record(found: Survey, sample: Failure) -> None:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from decimal import Decimal
 from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-from flint import acb, fmpq
-from sympy import Basic, Expr, Float, I, Integral, Product, Rational, S, Sum, Symbol
+from flint import acb, arb, fmpq
+from sympy import Basic, Expr, Float, I, Integral, Product, Rational, S, Sum, Symbol, exp
 
 from symign.algebra.rational import is_zero
 from symign.numerics.evaluate import enclose
@@ -19,6 +20,8 @@ Point = dict[Symbol, Expr]
 Value = Any
 
 NO_ANSWER = (UnsupportedError, PrecisionError, TooLargeError)
+# Past e to this power, and below its inverse, a value is never written out as a fraction.
+LARGEST_EXPONENT = 700
 _LARGEST_EXACT_POWER = 12
 _LARGEST_DECIMAL_EXPONENT = 10**5
 
@@ -59,7 +62,8 @@ def may_be_equal(first: Value, second: Value) -> bool:
 def value_at(expression: Expr, point: Point, digits: int) -> Value:
     """A finite ball that holds the value, or ±oo."""
     used = {symbol: value for symbol, value in point.items() if symbol in symbols_of(expression)}
-    irrational = {symbol: used.pop(symbol) for symbol in list(used) if not used[symbol].is_Rational}
+    # Only an exact substitution can land on a switch that lies at an irrational value.
+    irrational = {s: used.pop(s) for s, v in list(used.items()) if not (v.is_Rational or _is_astronomic(v))}
     if irrational:
         expression = _substituted(expression.subs, irrational)
     if expression is S.NaN or expression is S.ComplexInfinity:
@@ -68,6 +72,19 @@ def value_at(expression: Expr, point: Point, digits: int) -> Value:
     if not is_infinite(value) and not value.is_finite():
         raise PrecisionError(f"no digit of it could be found at a precision of {digits} digits")
     return value
+
+
+def real_at(expression: Expr, point: Point, digits: int) -> arb | None:
+    """A ball that holds the value, if that is found and is real and finite."""
+    try:
+        value = value_at(expression, point, digits)
+    except (*NO_ANSWER, NoValueError):
+        return None
+    return value if isinstance(value, arb) else None
+
+
+def _is_astronomic(value: Expr) -> bool:
+    return any(abs(power.exp) > LARGEST_EXPONENT for power in value.atoms(exp))
 
 
 def quick_fraction(expression: Expr, point: Point) -> Rational | None:
@@ -110,7 +127,7 @@ def exact_at(expression: Expr, point: Point) -> Expr:
         return number
     if not is_arithmetic(expression):
         used = (point[symbol] for symbol in symbols_of(expression) if symbol in point)
-        if any(value.is_Rational and max(abs(value.p), value.q) > 10**4 for value in used):
+        if any(max(abs(v.p), v.q) > 10**4 if v.is_Rational else _is_astronomic(v) for v in used):
             raise TooLargeError("the exact value is too large")
     return _substituted(expression.subs if is_costly(expression) else expression.xreplace, point)
 
@@ -141,17 +158,22 @@ def sign_at(expression: Expr, point: Point) -> int | None:
         return None
 
 
-def fraction_at(expression: Expr, point: Point) -> Rational | None:
+def fraction_at(expression: Expr, point: Point, digits: int = 15) -> Rational | None:
     """The value if it is a fraction that is quick to find, else a close one; None if it is not real."""
     if (number := quick_fraction(expression, point)) is not None:
         return number
-    try:
-        value = value_at(expression, point, 20)
-    except (*NO_ANSWER, NoValueError):
+    value = real_at(expression, point, digits + 5)
+    if value is None or not abs(value) < 1e300:
         return None
-    if is_infinite(value) or isinstance(value, acb) or not abs(value) < 1e300:
-        return None
-    return Rational(f"{float(value):.15g}")
+    return S.Zero if abs(value) < 1e-300 or value.contains(0) else as_fraction(value, digits)
+
+
+def as_fraction(ball: arb, digits: int) -> Rational:
+    return Rational.from_coprime_ints(*Decimal(ball.mid().str(digits, radius=False)).as_integer_ratio())
+
+
+def decimal(number: float) -> Rational:
+    return as_fraction(arb(number), 10)
 
 
 def as_number(value: Value, digits: int) -> Expr:

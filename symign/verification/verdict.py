@@ -92,6 +92,12 @@ def _assignment(name: Basic, value: Basic) -> str:
         bare = bare[0]
     if not isinstance(name, Space):
         return f"{name} = {value if isinstance(bare, Tuple) else bare}"
+    if name.discrete:
+        return (
+            f"{name} with {'groups' if isinstance(bare, Tuple) else 'one group'} of {bare} like points"
+            if any(size != 1 for size in value)
+            else f"{name} with {len(value)} point{'s' * (len(value) > 1)}"
+        )
     return f"{name} with {'cells' if isinstance(bare, Tuple) else 'one cell'} of size {bare}"
 
 

@@ -5,11 +5,12 @@ from sympy import Rational, oo
 
 import symign as si
 
-SPACE = si.Space("M")
+SPACE, DISCRETE = si.Space("M"), si.Space("S", discrete=True)
+FAMILIES = ("normal", "exponential", "poisson", "bernoulli", "uniform", "cauchy", "laplace")
 RANGES = [(-oo, oo), (-oo, oo), (0, oo), (-oo, 0), (-1, 1), (1, oo), (-3, 2), (Rational(-1, 10), 5)]
 NAMES = {
-    **{name: getattr(sympy, name) for name in sympy.__all__ if len(name) > 1},
-    **{name: getattr(si, name) for name in ("Mass", "Mean", "Deviation", "Entropy", "KL", "Limit")},
+    **{name: getattr(sympy, name) for name in sympy.__all__ if len(name) > 1 and name != "root"},
+    **{name: getattr(si, name) for name in ("Mass", "Mean", "Deviation", "Entropy", "KL", "Renyi", "Limit")},
     **{name: si.Parameter(name, 0, oo) for name in "ab"},
     **{name: SPACE.density(name) for name in ("p", "q", "eta")},
     **{name: SPACE.density(name, mass=1) for name in "rsw"},
@@ -23,7 +24,18 @@ NAMES = {
     "f": SPACE.function("f"),
     "g": SPACE.function("g", positive=True),
     "total": SPACE.integral,
+    **{name: getattr(si.families, name) for name in FAMILIES},
+    **{name: DISCRETE.density(name, mass=1) for name in ("table", "other")},
+    "counts": DISCRETE.density("counts"),
+    "h": si.Parameter("h", 0, oo, closed="left"),
+    "z": si.Parameter("z", 0, 1, closed=True),
+    "d": sympy.IndexedBase("d", real=True),
+    "E": sympy.E,
+    "F1": sympy.Function("F"),
+    "str": str,
 }
+NAMES["above"], NAMES["below"] = si.Parameter("B", NAMES["a"], oo), si.Parameter("A", 0, NAMES["a"])
+NAMES["j"] = si.Parameter("j", 0, NAMES["m"], closed=True, integer=True)
 KINDS = {
     **dict.fromkeys("AB", "real"),
     **dict.fromkeys("PQ", "positive"),
@@ -35,6 +47,7 @@ KINDS = {
     "N": "count",
     "C": "plain real",
     "V": "plain unit",
+    **{name: name for name in ("tiny", "huge", "big", "spot", "root")},
 }
 # For each kind, its leaves and its branches.
 FILLINGS = {
@@ -54,6 +67,17 @@ FILLINGS = {
     "plain unit": (["u", "1 - u", "1/3", "3/4", "1/2", "u/2", "1/(1 + a)"], []),
     "function": (["f", "g", "log(p)", "f + K"], ["F*J", "F + J", "K*F", "f**2", "log(p/q)"]),
     "density": (["p", "q", "eta", "r", "s"], ["K*p", "p + q", "g*q", "a*r", "sqrt(p*q)"]),
+    "tiny": ([f"{lead}/10**{power}" for lead in (1, 3) for power in (3, 6, 12, 20, 20, 40)], []),
+    "huge": ([f"{lead}*10**{power}" for lead in (1, 7) for power in (3, 6, 12, 20, 40)], []),
+    "big": (["37", "64", "150", "777", "1234", "9973", "30011"], []),
+    "spot": (
+        ["17/7", "13/97", "355/113", "4321/10", "98765/7", "1/7919", "3*10**11/7"],
+        ["K*sqrt(2)", "K*pi", "exp(K)", "log(5 + K)", "K*sqrt(7)/1000", "1000*K + sqrt(3)"],
+    ),
+    "root": (
+        ["a - spot", "a/spot - 1", "log(a/spot)", "a**2 - spot", "sqrt(a) - spot", "1/a - spot"],
+        ["a**3 + a - spot", "a + log(a) - spot", "a*log(1 + a) - spot", "a + atan(a) - spot"],
+    ),
 }
 OUTER = ["hole"] * 6 + ["hole + B", "hole*B", "hole/Q", "hole**2", "atan(hole)", "Abs(hole)"]
 

@@ -1,16 +1,22 @@
 """Verify seeded claims of known truth, and count the wrong verdicts: known_truth.py [COUNT [FIRST_SEED]].
 
-A true claim is a textbook rule with random formulas in its slots. A false one is a true one with a small
-change, kept only if mpmath finds a point of the domain where it fails. Ctrl-C prints the counts so far.
+Two claims in three are traps from known_traps.py, true or false by construction. The others are textbook
+rules from known_rules.py with random formulas in their slots, or such a rule with a small change, kept only
+if mpmath finds a point of the domain where it fails. A false claim may not be confirmed, however small its
+error. One claim in three goes through LaTeX. Ctrl-C prints the counts so far.
 """
 
 import argparse
+import multiprocessing
 import random
+import re
 import runpy
 import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,14 +25,26 @@ import sympy
 from sympy import Rational, oo
 
 import symign as si
+from symign.core.members import Member
 from symign.core.spaces import Field
 
 RULES = runpy.run_path(str(Path(__file__).with_name("known_rules.py")))
+TRAPS = {
+    name.lower(): lines.strip().splitlines()
+    for name, lines in runpy.run_path(str(Path(__file__).with_name("known_traps.py"))).items()
+    if name.isupper()
+}
 FiniteWorld = runpy.run_path(str(Path(__file__).parents[1] / "conftest.py"))["FiniteWorld"]
 AREAS = ["algebra"] * 8 + ["inequalities"] * 3 + ["abstract"] * 3 + ["integrals", "sums", "limits"] * 2
-ROUTES = ("Python", "LaTeX")
-FAULTS = ("WRONG", "CRASH")
-RELATIONS = {" = ": si.Equal, " <= ": si.LessEqual, " < ": si.Less}
+RESULTS = ("proved", "confirmed", "refuted", "undecided", "refused", "WRONG", "CRASH")
+FAULTS = RESULTS[-2:]
+RELATIONS = {
+    " = ": si.Equal,
+    " <= ": si.LessEqual,
+    " < ": si.Less,
+    " ~ ": partial(si.Proportional, over=RULES["NAMES"]["c"]),
+    " ≈ ": si.Approx,
+}
 SWAPS = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh", "Abs": "Id", "Max": "Min", "Min": "Max"}
 # The slots that a change may widen, and what they then hold.
 WIDER = {"P": "A", "Q": "B", "U": "P", "a": "c", "u": "b", "m": "n", "r": "p", "s": "q", "w": "eta", "g": "f"}
@@ -95,12 +113,19 @@ def fails(relation, left, right, rng):
     return False
 
 
+def rounded(number, places, off):
+    """The decimal nearest to `number`, moved by `off` units of its last place."""
+    units = int(mp.nint(value(number, {}) * 10 ** int(places))) + int(off)
+    return f"{Decimal(f'{units}e-{places}'):f}"
+
+
 class Slots(dict):
     """The names that a rule uses, each filled at random when it is first read."""
 
     def __init__(self, rng):
         super().__init__(RULES["NAMES"])
         self.rng = rng
+        self["rounded"] = rounded
         self["x"], self["y"] = (si.Parameter(name, *rng.choice(RULES["RANGES"])) for name in "xy")
 
     def __missing__(self, name):
@@ -121,7 +146,8 @@ class Slots(dict):
         code = sympy.parsing.sympy_parser.stringify_expr(
             text, {}, {}, [sympy.parsing.sympy_parser.auto_number]
         )
-        return sympy.S(eval(code, {}, self if names is None else names))
+        result = eval(code, {}, self if names is None else names)
+        return result if isinstance(result, str) else sympy.S(result)
 
 
 def changed(side, rng):
@@ -172,9 +198,22 @@ def disguised(left, right, slots):
     return left, sympy.expand_mul(right) if slots.rng.random() < 0.3 else right
 
 
+def trap(area, line, truth, rng):
+    slots = Slots(rng)
+    text, *parts = re.sub(r"\{(.*?)\|(.*?)\}", r"\1" if truth else r"\2", line).split(" where ")
+    for part in parts:
+        name, formula = part.split(" = ")
+        slots[name] = slots.read(formula)
+    sign = next(sign for sign in RELATIONS if sign in text)
+    return Case(area, RELATIONS[sign](*(slots.read(side.strip()) for side in text.split(sign))), truth)
+
+
 def generate(seed):
     rng = random.Random(seed)
-    area, truth = rng.choice(AREAS), rng.random() < 0.5
+    truth = rng.random() < 0.4
+    if rng.random() < 2 / 3:
+        return trap(*rng.choice([(area, line) for area in TRAPS for line in TRAPS[area]]), truth, rng)
+    area = rng.choice(AREAS)
     while (case := attempt(area, truth, rng)) is None:
         pass
     return case
@@ -182,13 +221,21 @@ def generate(seed):
 
 def in_latex(claim):
     """The arguments of `verify` for the claim as text. Only abstract densities come as objects."""
-    assume = []
-    for one in sorted(claim.free_symbols, key=str):
-        if isinstance(one, si.Parameter):
-            assume += [sympy.latex(fact) for fact in one.range.relations(one)]
-            assume += [rf"{one} \in \mathbb{{Z}}"] if one.is_integer else []
+    assume, parameters = [], [one for one in claim.free_symbols if isinstance(one, si.Parameter)]
+    parameters += sympy.Tuple(*(end for one in parameters for end in one.range[:2])).free_symbols
+    for one in sorted(set(parameters), key=str):
+        assume += [sympy.latex(fact) for fact in one.range.relations(one)]
+        assume += [rf"{one} \in \mathbb{{Z}}"] if one.is_integer else []
     fields = sorted(claim.atoms(Field), key=str)
     return {"claim": si.latex(claim), "assume": assume, "names": [RULES["SPACE"], *fields] if fields else []}
+
+
+def route_of(case, seed):
+    """Text cannot carry a model, a second space, or the symbol that a proportion is in."""
+    is_object = case.claim.has(Member, RULES["DISCRETE"], si.Proportional) or any(
+        RULES["DISCRETE"] in field.spaces for field in case.claim.atoms(Field)
+    )
+    return "LaTeX" if seed % 3 == 0 and not is_object else "Python"
 
 
 def outcome(case, route, timeout):
@@ -202,36 +249,42 @@ def outcome(case, route, timeout):
     return status if status == "undecided" or bool(verdict) == case.truth else "WRONG"
 
 
-def trial(seed, timeout, verbose):
-    case, results = generate(seed), []
-    for route in ROUTES:
-        try:
-            result = outcome(case, route, timeout)
-        except Exception as error:  # noqa: BLE001 - a crash is one of the things counted
-            result = f"CRASH {type(error).__name__}"
-        if result.startswith(FAULTS) or verbose:
-            print(f"{result}: seed {seed}, {route}, {case.truth}: {case.claim}", flush=True)
-        results.append((route, case.area, case.truth, result))
-    return results
+def trial(timeout, verbose, seed):
+    start, case = time.process_time(), generate(seed)
+    route, remark = route_of(case, seed), ""
+    try:
+        result = outcome(case, route, timeout)
+    except Exception as error:  # noqa: BLE001 - a crash is one of the things counted
+        result, remark = "CRASH", f" ({error!r})"
+    seconds = time.process_time() - start
+    if result in FAULTS or verbose:
+        print(
+            f"{result}: seed {seed}, {route}, {seconds:.2f} s, {case.truth}: {case.claim}{remark}", flush=True
+        )
+    return (case.area, route, "all"), case.truth, result, seconds
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int, nargs="?", default=500)
     parser.add_argument("first_seed", type=int, nargs="?", default=0)
-    parser.add_argument("--timeout", type=float, default=1.0, help="seconds for each verdict")
+    parser.add_argument("--jobs", type=int, default=1, help="processes to use")
+    parser.add_argument("--timeout", type=float, default=3.0, help="seconds for each verdict")
     parser.add_argument("--verbose", action="store_true", help="print every verdict, not only faults")
     options = parser.parse_args()
-    tally = Counter()
-    with suppress(KeyboardInterrupt):
-        for seed in range(options.first_seed, options.first_seed + options.count):
-            tally.update(trial(seed, options.timeout, options.verbose))
-    for route, area, truth in sorted({key[:3] for key in tally}):
-        counts = {key[3]: count for key, count in sorted(tally.items()) if key[:3] == (route, area, truth)}
-        print(f"{route:7}{area:13}{truth!s:6}{counts}")
-    totals = Counter(key[3] for key in tally.elements())
-    print(f"{totals.total() // len(ROUTES)} claims, {time.process_time():.0f} s: {dict(totals)}")
-    return any(result.startswith(FAULTS) for result in totals)
+    seeds = range(options.first_seed, options.first_seed + options.count)
+    tally, spent = Counter(), 0.0
+    with multiprocessing.Pool(options.jobs) as pool, suppress(KeyboardInterrupt):
+        work = partial(trial, options.timeout, options.verbose)
+        for groups, truth, result, seconds in pool.imap_unordered(work, seeds):
+            tally.update((group, key) for group in groups for key in (str(truth), result))
+            spent += seconds
+    columns = ("True", "False", *RESULTS)
+    print(" " * 13, *(f"{column:>9}" for column in columns))
+    for group in dict.fromkeys([*TRAPS, *AREAS, "Python", "LaTeX", "all"]):
+        print(f"{group:13}", *(f"{tally[group, column]:9}" for column in columns))
+    print(f"{spent:.0f} s of CPU")
+    return any(tally["all", fault] for fault in FAULTS)
 
 
 if __name__ == "__main__":

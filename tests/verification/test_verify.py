@@ -116,7 +116,7 @@ UNDECIDED = [
     (Equal(a, a), a < 0),
     (Equal(si.Mass(pi), 1), [Equal(si.Mass(pi), 1), Equal(si.Mass(pi), 2)]),
     (Equal(n, n), [n > 1, n < 2]),
-    (Proportional(z * u**z, u**z), ()),
+    (Proportional(exp(z) * u**z, u**z), ()),
     (Equal(sp.Pow(9, sp.Pow(9, 9**9 // 1000, evaluate=False), evaluate=False), 1), ()),
 ]
 

@@ -5,6 +5,7 @@ from .api import evaluate as evaluate
 from .api import limit as limit
 from .api import minimize as minimize
 from .api import simplify as simplify
+from .api import taylor as taylor
 from .api import variation as variation
 from .core.claims import Approx as Approx
 from .core.claims import Equal as Equal

@@ -7,6 +7,7 @@ from sympy import Basic, Expr, Integral, MatrixBase, Symbol
 
 from symign.algebra.folding import folded
 from symign.calculus.reduce import reduce, reduce_for_numbers, take_limit, take_variation
+from symign.calculus.taylor import taylor_polynomial
 from symign.calculus.variational import minimize as minima
 from symign.calculus.variational.optimum import Optimum
 from symign.calculus.variational.variation import check_unknown
@@ -84,6 +85,19 @@ def limit(
     if isinstance(expression, Equal):
         return within(timeout, lambda: Equal(*(_entrywise(one, taken) for one in expression.args)))
     return within(timeout, lambda: _entrywise(expression, taken))
+
+
+def taylor(
+    expression: Any, variable: Symbol, point: Any, degree: int, *, timeout: float | None = DEFAULT_TIMEOUT
+) -> Any:
+    """The Taylor polynomial of this degree, in variable − point, or in 1/variable at an infinite point.
+
+    Its coefficients are limits, so it passes removable singularities and abstract integrals as `limit` does.
+    """
+    return within(
+        timeout,
+        lambda: _entrywise(expression, lambda entry: taylor_polynomial(entry, variable, point, degree)),
+    )
 
 
 def variation(functional: Any, unknown: Symbol, *, timeout: float | None = DEFAULT_TIMEOUT) -> Expr:

@@ -1,5 +1,5 @@
 import pytest
-from sympy import Piecewise, Rational, cos, exp, log, oo, sqrt
+from sympy import Abs, Piecewise, Rational, cos, exp, log, oo, sqrt
 
 import symign as si
 from symign import KL, Equal, LessEqual, Mass, Mean
@@ -186,6 +186,14 @@ def test_a_symbol_is_not_taken_for_a_point_of_the_space(s):
     r, x = s.X.density("r", mass=1), si.Parameter("x")
     with pytest.raises(si.SymignError, match="plain symbol is a constant"):
         si.minimize(-si.Entropy(r), r, subject_to=Equal(Mean(x**2, r), 1))
+
+
+def test_an_abstract_limit_is_taken_from_both_sides(s):
+    h = si.Parameter("h")
+    kinked = Mean(Abs(h) * s.q, s.t) / h
+    assert si.limit(kinked, h, 0, "+") == -si.limit(kinked, h, 0, "-") != 0
+    with pytest.raises(si.SymignError, match="from below"):
+        si.limit(kinked, h, 0)
 
 
 def test_limits_pass_through_abstract_integrals(s):

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from sympy import Add, Basic, Expr, S, Symbol
 
-from symign.algebra.abstract import abstract_normal, splitter_over
+from symign.algebra.abstract import abstract_is_zero, abstract_normal, splitter_over
 from symign.algebra.series import power_series
 from symign.algebra.terms import product_of
 from symign.calculus.limits import limit
@@ -22,6 +22,17 @@ _ORDERS = (2, 3, 5)
 def abstract_limit(expression: Expr, variable: Symbol, point: Expr, side: str | None) -> Expr:
     if expression.has(Empirical, At):
         expression = abstract_normal(expression)
+    ends = {"+": range_of(variable).high, "-": range_of(variable).low}
+    sides = [one for one in side or "+-" if point != ends[one]]
+    if len(sides) < 2:
+        return _from_one_side(expression, variable, point, sides[0] if sides else side)
+    above, below = (_from_one_side(expression, variable, point, one) for one in sides)
+    if above != below and not abstract_is_zero(above - below):
+        raise UnsupportedError(f"the limit is {below} from below and {above} from above: choose a side")
+    return above
+
+
+def _from_one_side(expression: Expr, variable: Symbol, point: Expr, side: str | None) -> Expr:
     failure = UnsupportedError(f"the limit needs more than {_ORDERS[-1]} terms of the integrals' series")
     for order in _ORDERS:
         expansion = _Expansion(variable, point, side, order)
@@ -39,8 +50,7 @@ def abstract_limit(expression: Expr, variable: Symbol, point: Expr, side: str | 
 class _Expansion:
     def __init__(self, variable: Symbol, point: Expr, side: str | None, order: int) -> None:
         self._variable, self._point, self._order = variable, point, order
-        from_below = side == "-" or point == range_of(variable).high
-        self._side = "-" if from_below else "+"
+        self._side = side or "+"
         self._done: dict[Basic, Expr] = {}
         self.remainders: list[Field] = []
 

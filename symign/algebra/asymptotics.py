@@ -20,6 +20,7 @@ from symign.algebra.expansions.cases import (
 )
 from symign.algebra.expansions.forms import Approach, PeriodicError
 from symign.algebra.expansions.scale import INFINITIES, LEVELS, X
+from symign.algebra.expansions.tangents import tangent_limit
 from symign.algebra.rational import is_zero, normal
 from symign.core.expressions import exact
 from symign.runtime.errors import InputError, NoValueError, UnsupportedError
@@ -93,6 +94,8 @@ def one_limit(e: Expr, variable: Symbol, point: Expr, side: str) -> Expr:
     """`limit_at` within one case: it leaves an `OpenSignError` to the caller's `cases`."""
     if not e.has(variable, Bounded):
         return e
+    if (value := tangent_limit(e, variable, point)) is not None:
+        return value
     try:
         values = _along(lambda approach: _limit(approach, e), variable, point, side)
     except (OpenSignError, OffDomainError):

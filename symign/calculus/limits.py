@@ -8,6 +8,7 @@ from sympy import Basic, Dummy, Expr, Pow, S, Symbol, expand_mul, log
 from symign.algebra.asymptotics import differ, eventual_sign, image
 from symign.algebra.expansions.cases import OffDomainError, cases, constant_sign, known_sign, piecewise
 from symign.algebra.expansions.scale import INFINITIES
+from symign.algebra.fields.quotients import order_key
 from symign.algebra.tidy import tidy
 from symign.calculus.passage.integrals import limit_with_integrals
 from symign.core.expressions import exact
@@ -32,7 +33,7 @@ def limit(e: Expr, variable: Symbol, point: Expr, side: str | None = None) -> Ex
     if point is S.NaN or point.is_extended_real is False:
         raise InputError(f"the point of a limit must be real or ±oo, not {point}")
     room = _room(variable, point, node.side or "+-")
-    for symbol in sorted(e.free_symbols | point.free_symbols, key=str):
+    for symbol in sorted(e.free_symbols | point.free_symbols, key=order_key):
         room = {side: gap for side, gap in room.items() if _stays_inside(symbol, variable, point, side)}
         if not room:
             raise InputError(
@@ -63,6 +64,8 @@ def _stays_inside(symbol: Symbol, variable: Symbol, point: Expr, side: str) -> b
     span = range_of(symbol)
     if not (span.low.has(variable) or span.high.has(variable) or symbol == variable):
         return True
+    if all(end.is_Number for end in (span.low, span.high, point)):
+        return True
     for gap in (span.high - symbol, symbol - span.low):
         if gap.has(variable):
             with suppress(UnsupportedError):
@@ -74,20 +77,23 @@ def _stays_inside(symbol: Symbol, variable: Symbol, point: Expr, side: str) -> b
 def _room(variable: Symbol, point: Expr, asked: str) -> dict[str, Expr]:
     """For each side that may be open, how far the variable's range reaches beyond the point."""
     span = range_of(variable)
-    refusal = f"{variable} lies in {span}, so it cannot tend to {point}"
+
+    def refusal(how: str = "") -> InputError:
+        return InputError(f"{variable} lies in {span}, so it cannot tend to {point}{how}")
+
     if point in INFINITIES:
         if point not in (span.low, span.high):
-            raise InputError(refusal)
+            raise refusal()
         return {"-" if point is S.Infinity else "+": S.One}
     if span.integer:
         raise InputError(f"{variable} is an integer, so it cannot tend to {point}; make it real, or use subs")
     room = {"+": span.high - point, "-": point - span.low}
     room = {side: S.One if gap.has(S.Infinity) else gap for side, gap in room.items()}
     if any(known_sign(gap) == -1 for gap in room.values()):
-        raise InputError(refusal)
+        raise refusal()
     room = {side: room[side] for side in asked if known_sign(room[side]) != 0}
     if not room:
-        raise InputError(f"{refusal} from {_SIDE_NAMES.get(asked, 'either side')}")
+        raise refusal(f" from {_SIDE_NAMES.get(asked, 'either side')}")
     return room
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations, compress
 
 from flint import fmpq
-from sympy import Expr, Integer, S
+from sympy import Expr, Integer, S, polygamma
 
 from symign.algebra.brevity.joining import Tidier, joined_product, joined_sum
 from symign.algebra.brevity.sizes import shortest, size
@@ -32,6 +32,11 @@ class Writer:
             for index, (base, step) in enumerate(field.generators)
             if isinstance(base, Parameter) and step is S.One and base.range[:2] == (0, 1)
         ]
+        self._psis = [
+            index
+            for index, (base, step) in enumerate(field.generators)
+            if base.func is polygamma and step is S.One
+        ]
         self._written: dict[tuple[str, str], Expr] = {}
         self._estimates: dict[str, float] = {}
         self._effort = _EFFORT
@@ -44,7 +49,8 @@ class Writer:
 
     def _write(self, value: Quotient) -> Expr:
         top, bottom = value.sides
-        if self._effort <= 0 or not 1 < len(top) <= _MAX_TERMS or (bottom.is_one() and _is_irreducible(top)):
+        whole = (bottom.is_one() and _is_irreducible(top)) or (len(bottom) == 1 and _is_best_expanded(top))
+        if whole or self._effort <= 0 or not 1 < len(top) <= _MAX_TERMS:
             return self._product(*self._factors(value))
         first, second = self._best_split(value)
         common = Quotient(first.numerator.gcd(second.numerator), first.denominator.gcd(second.denominator))
@@ -91,7 +97,7 @@ class Writer:
     def _polynomial(self, polynomial: Polynomial) -> Expr:
         if len(polynomial) > _MAX_TERMS:
             return self._field.expanded(polynomial)
-        if self._effort <= 0:
+        if self._effort <= 0 or _is_best_expanded(polynomial):
             terms = (self._field.context.term(number, powers) for powers, number in polynomial.terms())
             return joined_sum([self.write(Quotient(term)) for term in terms], self._tidy)
         return self._sum(*self._best_split(Quotient(polynomial)))
@@ -99,21 +105,32 @@ class Writer:
     def _best_split(self, value: Quotient) -> tuple[Quotient, Quotient]:
         top, bottom = value.sides
         self._effort -= len(top)
-        parts = self._mixed_part(top) or list(_parts(top, bottom)) if len(top) > 2 else []
+        parts = self._obvious_part(top) or list(_parts(top, bottom)) if len(top) > 2 else []
         parts = parts or [top.context().from_dict(dict(list(top.terms())[: len(top) // 2]))]
         splits = [(Quotient.of(part, bottom), Quotient.of(top - part, bottom)) for part in parts]
         if len(splits) == 1:
             return splits[0]
         return min(splits, key=lambda split: sum(map(self.estimate, split)))
 
-    def _mixed_part(self, top: Polynomial) -> list[Polynomial]:
-        """(1 − δ)b, if the polynomial is δa + (1 − δ)b. That split needs no weighing."""
+    def _obvious_part(self, top: Polynomial) -> list[Polynomial]:
+        """A part that needs no weighing: (1 − δ)b in δa + (1 − δ)b, or the multiple of one ψ."""
+        degrees, variables = top.degrees(), self._field.variables
         for index in self._shares:
-            if top.degrees()[index] == 1:
+            if degrees[index] == 1:
                 at_zero, at_one = (top.subs({index: end}) for end in (0, 1))
                 if 2 * len(at_zero) + len(at_one) == len(top) and at_zero and at_one:
-                    return [at_zero - at_zero * self._field.variables[index]]
-        return []
+                    return [at_zero - at_zero * variables[index]]
+        psis = [index for index in self._psis if degrees[index] > 0]
+        if not psis or any(top.derivative(k).degrees()[j] > 0 for k in psis for j in psis):
+            return []
+        slope = top.derivative(psis[0])
+        part = slope * variables[psis[0]]
+        # Whatever else has this coefficient goes with it.
+        for index in variables_of(top - part):
+            other = (top - part).derivative(index)
+            if other * slope.leading_coefficient() == slope * other.leading_coefficient() and other:
+                part += other * variables[index]
+        return [part] if 1 < len(part) < len(top) else []
 
     def estimate(self, value: Quotient) -> float:
         return sum(map(self._estimate, value.sides))
@@ -138,6 +155,11 @@ class Writer:
             parts = sum([1 + weight + (power > 1) for weight, power in present])
             total += parts + (abs(number) != 1) or 1
         return total
+
+
+def _is_best_expanded(polynomial: Polynomial) -> bool:
+    """Nobody writes a long polynomial in one variable in Horner's form."""
+    return len(polynomial) > 3 and len(variables_of(polynomial)) == 1
 
 
 def _is_irreducible(polynomial: Polynomial) -> bool:

@@ -138,8 +138,8 @@ def _one_logarithm(shared: Expr, members: list[tuple[Rational, Expr]], tidy: Tid
     ]
     step = abs(reduce(Rational.gcd, (weight for weight, _ in members)))
     if len(members) > 1 and all(abs(weight) <= _MAX_WEIGHT * step for weight, _ in members):
-        for scale in (step, -step):
-            argument = tidy(product_of((argument, weight / scale) for weight, argument in members))
+        joined = tidy(product_of((argument, weight / step) for weight, argument in members))
+        for scale, argument in ((step, joined), (-step, power(joined, S.NegativeOne))):
             number = argument.as_coeff_Mul(rational=True)[0]
             if max(abs(number.p), number.q) < _MAX_JOINED_NUMBER:
                 candidates.append(multiplied(scale, shared, applied(log, argument)))

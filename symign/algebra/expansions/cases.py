@@ -18,6 +18,7 @@ from symign.algebra.signs import (
     is_real,
 )
 from symign.core.parameters import Parameter, range_of
+from symign.core.spaces import Field
 from symign.runtime.errors import NoValueError, UnsupportedError
 
 T = TypeVar("T")
@@ -55,7 +56,9 @@ class OpenSignError(UnsupportedError):
     """The answer depends on a sign that the ranges leave open."""
 
     def __init__(self, quantity: Expr) -> None:
-        super().__init__(f"the answer depends on the sign of {quantity}; narrow the parameters' ranges")
+        abstract = any(isinstance(symbol, Field) for symbol in quantity.free_symbols)
+        remedy = "specialize to a model first" if abstract else "narrow the parameters' ranges"
+        super().__init__(f"the answer depends on the sign of {quantity}; {remedy}")
         self.quantity = quantity
 
 
@@ -114,7 +117,7 @@ def _same_sign(constant: Expr) -> Iterator[Expr]:
     if isinstance(constant, exp) and is_real(constant.args[0]):
         yield S.One
     if constant.is_Add:
-        product = normal(constant).factor()
+        product = normal(constant)
         if product.is_Pow or (product.is_Mul and -product != product.args[-1]):
             yield product
 

@@ -135,6 +135,8 @@ def _meaning(leaf: Expr) -> Meaning:
         leaf = refine(leaf)
         if leaf.func not in (sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.Heaviside):
             return leaf
+    if leaf.func in (sp.sinh, sp.cosh):
+        return RULES[leaf.func](FORMS, *leaf.args)
     if leaf.func is sp.Piecewise:
         rebuilt = sp.Piecewise(*((normal(value), condition) for value, condition in leaf.args))
     elif leaf.is_Function or leaf.func in (sp.Max, sp.Min):

@@ -34,6 +34,10 @@ _FUNCTIONS: dict[tuple[type, int], Callable[..., arb]] = {
     (sympy.besselj, 2): lambda order, x: x.bessel_j(order),
     (sympy.polygamma, 2): _polygamma,
     (sympy.zeta, 2): arb.zeta,
+    (sympy.stieltjes, 1): lambda n: (
+        acb.stieltjes(n.unique_fmpz()).real if n.is_integer() and 0 <= n < 100 else arb.nan()
+    ),
+    (sympy.polylog, 2): lambda s, z: acb(z).polylog(s).real if z < 1 else arb.nan(),
     (sympy.Ei, 1): arb.ei,
     (sympy.Si, 1): arb.si,
     (sympy.erfi, 1): arb.erfi,

@@ -167,6 +167,7 @@ RULES: dict[type, Callable[..., int]] = {
     sp.loggamma: lambda sign, x: sign((x - 1) * (x - 2)) if sign(x) == POSITIVE else ANY,
     sp.polygamma: _polygamma,
     sp.zeta: lambda sign, s, a=S.One: POSITIVE if _all(sign, POSITIVE, s - 1, a) else ANY,
+    sp.polylog: lambda sign, s, z: sign(z) if _all(sign, POSITIVE, s, 1 - z) else ANY,
     sp.lowergamma: lambda sign, a, x: sign(x) if sign(a) == POSITIVE and _all(sign, NONNEGATIVE, x) else ANY,
     sp.uppergamma: lambda sign, a, x: _positive(sign, a) if sign(x) == POSITIVE else ANY,
     sp.expint: lambda sign, a, x: _positive(sign, a) if sign(x) == POSITIVE else ANY,

@@ -31,6 +31,7 @@ from symign.algebra.inspection import found_in, holds, mentions
 from symign.algebra.signs import assuming, is_negative, is_nonzero, is_positive, refine
 from symign.calculus.closed.cases import NoForm, compare
 from symign.calculus.closed.constants import scaled, total
+from symign.calculus.closed.dilogarithms import with_dilogarithms
 from symign.calculus.closed.divergence import divergent_integral, may_be_infinite, signed_infinity
 from symign.calculus.closed.finite_parts import cancelling_integral, in_powers_of_gap
 from symign.calculus.closed.fractions import rational_integral
@@ -136,6 +137,7 @@ def _smooth_integral(integrand: Expr, x: Parameter) -> Expr:
         cancelling_integral,
         _over_period,
         _by_inner_function,
+        _with_dilogarithms,
     ):
         with suppress(NoForm):
             return method(integrand, x)
@@ -155,6 +157,10 @@ def _in_kernel_functions(integrand: Expr, x: Parameter) -> Expr:
 
 def _termwise(integrand: Expr, x: Parameter) -> Expr:
     return _Search().integral(*_prepared(integrand, x), ())
+
+
+def _with_dilogarithms(integrand: Expr, x: Parameter) -> Expr:
+    return with_dilogarithms(integrand, x, lambda terms: _Search().integral(terms, x, ()))
 
 
 def _about_vertex(integrand: Expr, x: Parameter) -> Expr:

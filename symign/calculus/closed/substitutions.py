@@ -9,6 +9,7 @@ from symign.algebra.building import added, applied, divided, multiplied, subtrac
 from symign.algebra.inspection import mentions
 from symign.algebra.products import settled
 from symign.algebra.signs import is_negative, is_nonnegative, is_positive
+from symign.calculus.closed.cases import sign_of
 from symign.calculus.closed.constants import logarithm
 from symign.calculus.closed.kernels import power_of
 from symign.calculus.closed.terms import Term, is_natural, linear
@@ -107,7 +108,7 @@ def changes(term: Term, x: Parameter) -> Iterator[Change]:
     if is_negative(x):
         yield shift(x, S.Zero)
         return
-    if x**2 in term.rates and x in term.rates and _has_sign(term.rates[x**2]):
+    if x**2 in term.rates and x in term.rates and sign_of(term.rates[x**2]):
         yield shift(x, _centre(term, x))
     growths = [linear(node.exp, x) for part in inner for node in sorted(part.atoms(exp), key=str)]
     slopes = [line[0] for line in growths if line and _has_sign(line[0])]

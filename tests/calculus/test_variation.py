@@ -196,6 +196,17 @@ def test_an_abstract_limit_is_taken_from_both_sides(s):
         si.limit(kinked, h, 0)
 
 
+def test_a_jump_under_an_integral_is_refused_but_a_kink_is_not(s):
+    m = si.Parameter("m")
+    with pytest.raises(si.SymignError, match="jump"):
+        si.variation(Mean(Piecewise((1, s.f > m), (0, True)), s.t), m)
+    huber = Piecewise(
+        ((s.f - m) ** 2 / 2, Abs(s.f - m) < s.beta), (s.beta * (Abs(s.f - m) - s.beta / 2), True)
+    )
+    slope = si.variation(Mean(huber, s.t), s.f).subs({s.t: 1, s.beta: 1, m: 0})
+    assert [slope.subs(s.f, value) for value in (-3, Rational(1, 2), 3)] == [-1, Rational(1, 2), 1]
+
+
 def test_limits_pass_through_abstract_integrals(s):
     assert si.limit(s.I, s.delta, 0) == si.Deviation(0, s.p, s.t)
     assert si.limit(s.I, s.delta, 1) == KL(s.p, s.t)

@@ -2,6 +2,7 @@
 
 from sympy import Add, Basic, Dummy, Expr, S, Symbol
 
+from symign.calculus.variational.jumps import refuse_jumps
 from symign.core.spaces import At, Field, Functional, Node, Space, SpaceIntegral, names_of, varies_over
 from symign.runtime.errors import InputError, UnsupportedError
 
@@ -11,6 +12,7 @@ def derivative(functional: Expr, unknown: Symbol) -> Expr:
 
     A functional that still varies over a space is varied at each point of that space.
     """
+    refuse_jumps(functional, unknown)
     if not isinstance(unknown, Field):
         return functional.diff(unknown)
     fixed = varies_over(functional)

@@ -14,7 +14,7 @@ from symign.verification.verdict import Status, Verdict
 
 # SymPy refuses a senseless formula with any of these, which must cost only that formula.
 REFUSALS = (SymignError, RecursionError, TypeError, ValueError, ArithmeticError, NotImplementedError)
-CLAIM_HINT = "the hint `claim` would have it checked"
+CLAIM_HINT = "a comment `% symign: claim` before it would have it checked"
 
 
 def is_evaluation(claim: Claim) -> bool:
@@ -62,6 +62,7 @@ class Link:
     is_generalised: bool = False
     # What it takes from earlier formulas was said just before, and only once.
     is_fresh: bool = False
+    is_approximate: bool = False
     # It holds up to an added constant.
     has_constant: bool = False
     # What a constant factor or term may be constant in, if the chain says.

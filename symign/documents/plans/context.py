@@ -10,7 +10,6 @@ from symign.documents.items import Link
 from symign.notation.reading import distributions
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import ReadError, Tokens, texts
-from symign.notation.reading.meanings import is_word
 from symign.notation.reading.names import head
 from symign.notation.reading.scope import Scope
 
@@ -52,6 +51,8 @@ class Context:
         # Functions given on part of the line or by cases, which may have other values elsewhere.
         self.partial: set[str] = set()
         self.particular: set[str] = set()
+        # Functions named by a word, of their parameters alone. Such a name is not put to another use.
+        self.standing: set[str] = set()
         self.ties: deque[tuple[Link, int]] = deque(maxlen=_MOST_TIES)
         self.kernels: deque[tuple[Tokens, Tokens]] = deque(maxlen=_MOST_KERNELS)
         self._stated: list[Basic] = []
@@ -78,36 +79,33 @@ class Context:
 
     def is_stale(self, name: str) -> bool:
         """Whether a definition, or the law of a variable, is far enough back for the name to be reused."""
-        return (
-            name in self.distant or self._displays - self._births.get(name, self._displays) > _STALE_DISPLAYS
-        )
+        return name not in self.standing and (name in self.distant or self._age(name) > _STALE_DISPLAYS)
 
     def is_fresh(self, name: str) -> bool:
         """Whether a name, if it has a meaning at all, got it just now and has had no other."""
-        age = self._displays - self._births.get(name, self._displays)
-        return age <= _FRESH_DISPLAYS and name not in self._reused and name not in self.distant
+        return self._age(name) <= _FRESH_DISPLAYS and name not in self._reused and name not in self.distant
+
+    def _age(self, name: str) -> int:
+        return self._displays - self._births.get(name, self._displays)
 
     def _note(self, name: str) -> None:
-        if self._births.get(name, self._displays) != self._displays and name not in self.distant:
+        if self._age(name) and name not in self.distant:
             self._reused.add(name)
         self.distant.discard(name)
         self._births.pop(name, None)
         self._births[name] = self._displays
 
     def following(self, is_chapter: bool) -> "Context":
-        """Formulas outlive a section, but only functions named by a word outlive a chapter."""
+        """Formulas outlive a section, but only the standing functions outlive a chapter."""
         following = Context(self.hinted, self.pinned)
         for name, definitions in self.scope.definitions.items():
-            latest = definitions[0]
-            is_formula = any(token.text[-1].isalpha() for token in latest.body)
-            if (
-                name in self.lines
-                and is_formula
-                and (not is_chapter or (is_word(latest.name) and latest.parameters))
-            ):
+            is_formula = any(token.text[-1].isalpha() for token in definitions[0].body)
+            if name in self.lines and is_formula and (not is_chapter or name in self.standing):
                 following.scope.definitions[name] = definitions
                 following.lines[name] = self.lines[name]
+        following.standing = self.standing.intersection(following.lines)
         following.distant = set(following.lines)
+        following.partial = self.partial & following.standing
         return following
 
     def define(self, left: Tokens, value: Tokens, *, as_whole: bool) -> str:
@@ -121,7 +119,7 @@ class Context:
         self.lines.pop(name, None)
         self.lines[name] = left[0].line
         self._note(name)
-        for names in (self.opaque, self.partial, self.passing, self.particular):
+        for names in (self.opaque, self.partial, self.passing, self.particular, self.standing):
             names.discard(name)
         if len(self.lines) > _MOST_DEFINITIONS:
             self.forget(next(iter(self.lines)))

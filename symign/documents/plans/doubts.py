@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sympy import Derivative, I, Integral, pi
 
-from symign.core.claims import Claim
+from symign.core.claims import Approx, Claim
 from symign.core.spaces import is_abstract
 from symign.documents.domains import stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, is_evaluation
@@ -64,7 +64,7 @@ def of_reading(reader: Reader, sides: Sequence[Tokens]) -> Iterator[Doubt]:
 def of_role(chain: Chain, place: int, setting: Setting, claim: Claim) -> Iterator[Doubt]:
     """What the relation and the words say."""
     relation = chain.relations[place].text
-    if relation == r"\approx":
+    if relation == r"\approx" and (unknowns(claim) or not isinstance(claim, Approx)):
         yield _skipped("an approximation, whose accuracy is not stated")
     if relation == "!=!":
         yield _skipped("taken as an equation to solve")
@@ -105,7 +105,8 @@ def of_symbols(reader: Reader, sides: Sequence[Tokens], claim: Claim) -> Iterato
     for side in sides:
         written, bare = reader.explicit(side, "written"), reader.explicit(side, "bare")
         if not written or not bare or written.expression != bare.expression:
-            for name in filter(context.is_stale, [*used, *(law_key(token.text) for token in side)]):
+            called = written.used if written else used
+            for name in filter(context.is_stale, [*called, *(law_key(token.text) for token in side)]):
                 yield _unaccounted(name, "was given too far back")
     if _is_unbalanced(reader, sides):
         for name in filter(context.is_stale, used):

@@ -14,7 +14,7 @@ from symign.documents.statements.chains import Chain
 from symign.notation.reading.calls import conditioned, listed, made, whole_call
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import Cursor, ReadError, Tokens
-from symign.notation.reading.laws import rows_of
+from symign.notation.reading.laws import row_of
 from symign.notation.reading.names import GREEK, read_name, whole_name
 
 PROPORTIONS = (*EQUALITIES, r"\propto")
@@ -99,7 +99,12 @@ def _at_point(law: Tokens, point: Tokens) -> Tokens:
     """Beta(a, b) as Beta(θ; a, b). Anything else stays."""
     with suppress(ReadError):
         call = whole_call(clean(law))
-        if call and call.bracket and rows_of(call.word) and not conditioned(call.inside)[1]:
+        if (
+            call
+            and call.bracket
+            and row_of(call.word, len(listed(call.inside)))
+            and not conditioned(call.inside)[1]
+        ):
             return (*call.head, *made("("), *point, *made(";"), *call.inside, *made(")"))
     return law
 

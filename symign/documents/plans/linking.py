@@ -67,13 +67,18 @@ class Linker:
         )
         if place == 0 and not self.setting.is_claimed and (link := self._density(versions)) is not None:
             return link
-        if place == 0 and self.name and not (self.setting.is_claimed and versions and self._has_value()):
+        if place == 0 and self.name and not self.setting.is_claimed:
             return self._definition(versions)
+        if place == 0 and self.name and head(sides[0]) and not self._has_value():
+            return Verdict(
+                Status.UNDECIDED, f"the hint `claim` cannot be followed: {self.name} has no value yet"
+            )
         doubt = next(self._doubts(place, versions), None)
         if not reader.concrete(sides[0]):
             versions += self._bridge(place)
         if not versions:
-            return Verdict(*(doubt or (Status.SKIPPED, "matrices are compared only for equality")))
+            status, reason = doubt or (Status.SKIPPED, "matrices are compared only for equality")
+            return Verdict(Status.UNDECIDED if self.setting.is_claimed else status, reason)
         nudged = reader.nudged(*sides) if doubt is None else ()
         if nudged is None:
             doubt = Doubt(Status.UNDECIDED, "it does not hold exactly, but its numbers may be rounded")
@@ -89,6 +94,7 @@ class Linker:
             is_generalised=any(
                 one and any(map(is_arbitrary, one.guesses)) for one in map(reader.reading, sides)
             ),
+            is_approximate=relation == r"\approx",
             has_constant=self._has_constant(place),
             variables=self._variables(),
             ties=tuple(ties),

@@ -1,5 +1,6 @@
 """Which side of a chain is a name that it defines, and the value that is carried forward."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -22,6 +23,7 @@ from symign.notation.reading.tokens import tokenize
 
 _DEFINING = (*EQUALITIES, r"\approx")
 _LONGEST_NAME = 6
+_WORD = re.compile(r"\\mathrm\{\w{3,}\}")
 _OPERATIONS = frozenset(("+", "-", "/", r"\cdot", r"\times", r"\frac", r"\int", r"\sum", r"\prod", r"\lim"))
 
 
@@ -177,6 +179,9 @@ def _remember(
 ) -> None:
     context, named, held = reader.context, head(left), unknowns(reading.expression)
     key = context.define(left, value, as_whole=as_whole)
+    is_word = _WORD.fullmatch(clean(left)[0].text) and not as_whole
+    if named and named.parameters and is_word and set(map(str, held)) <= set(named.parameters):
+        context.standing.add(key)
     if named and not named.parameters and (not held or reading.expression.is_Symbol):
         context.particular.add(key)
         is_tried = held or wording.poses_equation(setting.before)

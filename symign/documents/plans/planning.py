@@ -170,7 +170,7 @@ class _Planner:
                     item,
                     file=relation.file,
                     line=relation.line,
-                    label=chain.label or item.label,
+                    label=(chain.labels or ("",))[max(place, 0)] or item.label,
                     source=source,
                 )
             self._last_side = chain.sides[-1]

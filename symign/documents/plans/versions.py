@@ -14,8 +14,9 @@ from symign.core.spaces import Field, Functional, is_abstract
 from symign.documents.domains import Facts, relevant, unknowns
 from symign.documents.items import Version
 from symign.documents.plans.context import Context
-from symign.notation.reading import distributions
+from symign.documents.statements.chains import UNCLEAR_BREAK
 from symign.notation.reading.cursor import ReadError, Tokens
+from symign.notation.reading.distributions import other_conventions
 from symign.notation.reading.entries import with_entries
 from symign.notation.reading.parser import Reading, parse
 from symign.notation.reading.relations import claim_of
@@ -78,6 +79,8 @@ class Reader:
     def fault(self, side: Tokens) -> str:
         """Why a side is not explicit, and the hint that would help."""
         found = self._outcome(side, "defined")
+        if isinstance(found, ReadError) and found.token and found.token.text == UNCLEAR_BREAK:
+            return "a line may or may not go on from the one before; a sign such as \\times would settle it"
         if isinstance(found, ReadError):
             return f"a side could not be read: {found}; a hint `define` can give a meaning to a notation"
         if found.unknown:
@@ -102,7 +105,7 @@ class Reader:
 
     def exhausts(self, *sides: Tokens) -> bool:
         """Whether every other way to settle the guesses is an explicit version too, so that none is left."""
-        guesses = self._guesses(sides)
+        guesses = self._noted(sides)
         if len(guesses) > _MOST_GUESSES or any(map(is_arbitrary, guesses)):
             return False
         try:
@@ -139,17 +142,15 @@ class Reader:
 
     def nudged(self, left: Tokens, right: Tokens) -> tuple[Expr, ...] | None:
         """The gap between the sides, then with each decimal input moved. None if that cannot be done."""
-        gaps = []
         sides = (left, right)
-        readings = [self.reading(side, "written") for side in sides]
-        if not any(one and one.rounded for one in map(self.reading, sides)):
+        first, second = map(self.reading, sides)
+        is_result = bool(first and second and second.printed and not unknowns(first.expression))
+        if not any(one and one.rounded for one in (first, None if is_result else second)):
             return ()
-        if readings[0] is None or any(map(self._is_carried, sides)):
+        if any(map(self._is_carried, sides)):
             return None
-        for place, (side, reading) in enumerate(zip(sides, readings, strict=True)):
-            is_result = place == 1 and reading and reading.printed and not unknowns(readings[0].expression)
-            for moved in () if is_result else _with_decimals_moved(side):
-                gaps.append((moved, right) if place == 0 else (left, moved))
+        gaps = [(moved, right) for moved in _with_decimals_moved(left)]
+        gaps += [] if is_result else [(left, moved) for moved in _with_decimals_moved(right)]
         if len(gaps) > _MOST_DECIMALS:
             return None
         differences = []
@@ -168,9 +169,12 @@ class Reader:
             subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
             yield f"{subject} as defined " + (f"at line {line}" if line else "by a hint")
 
-    def _guesses(self, sides: Sequence[Tokens], kind: str = "guesses") -> list[str]:
-        readings = (self.reading(side) or self.reading(side, "bare") for side in sides)
-        return list(dict.fromkeys(guess for one in readings if one for guess in getattr(one, kind)))
+    def _usual(self, sides: Sequence[Tokens]) -> list[Reading]:
+        return [one for side in sides if (one := self.reading(side) or self.reading(side, "bare"))]
+
+    def _noted(self, sides: Sequence[Tokens], kind: str = "guesses") -> list:
+        """The guesses, leanings or choices that the usual readings rest on."""
+        return list(dict.fromkeys(note for one in self._usual(sides) for note in getattr(one, kind)))
 
     def _reversing(self, guesses: Iterable[str]) -> Scope:
         other = self.scope.copy()
@@ -188,16 +192,16 @@ class Reader:
         if not is_read:
             return
         sides = left, right
-        moving = [side for side in sides if self._may_have_rivals(side)]
-        for rival in distributions.rivals(self.scope, left, right)[1:] if moving else ():
+        moving = [side for side in sides if self._noted([side], "choices")]
+        for rival in other_conventions(self.scope, self._usual(moving)):
             yield from self._otherwise(
                 sides, moving, rival, "the distributions have their other usual parameters"
             )
         for kind in ("guesses", "leanings"):
-            guesses = [guess for guess in self._guesses(sides, kind) if not is_arbitrary(guess)]
+            guesses = [guess for guess in self._noted(sides, kind) if not is_arbitrary(guess)]
             for some in _subsets(guesses[:_MOST_GUESSES]):
-                moving = [side for side in sides if set(some) & set(self._guesses([side], kind))]
-                remark = f"it is not so that {', nor that '.join(some)}"
+                moving = [side for side in sides if set(some) & set(self._noted([side], kind))]
+                remark = f"it is read otherwise than as usual, when {' and '.join(some)}"
                 reservation = f"it needs brackets: it fails if {' and '.join(some)}" * (kind == "leanings")
                 for pair in self._otherwise(sides, moving, self._reversing(some), remark):
                     yield pair._replace(reservation=reservation)
@@ -209,9 +213,6 @@ class Reader:
     def _is_carried(self, side: Tokens) -> bool:
         bare, here = self.reading(side, "bare"), self.reading(side)
         return not bare or not here or bare.expression != here.expression
-
-    def _may_have_rivals(self, side: Tokens) -> bool:
-        return self._is_carried(side) or len(distributions.rivals(self.bare, side)) > 1
 
     def _otherwise(
         self, sides: Sequence[Tokens], moving: Sequence[Tokens], scope: Scope, remark: str

@@ -1,6 +1,7 @@
 """The files of a paper: their text, and which of them may be included."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from symign.runtime.errors import InputError, TooLargeError
 
 MAX_BYTES = 10_000_000
 MAX_INCLUDES = 2_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +70,8 @@ class Files:
 
 
 def _decoded(data: bytes, path: Path) -> str:
-    # Formulas look like noise to the detector, so its ranking is not used: the first that decodes wins.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100.0, preemptive_behaviour=False)
-    texts = {encoding: str(match) for match in matches for encoding in match.could_be_from_charset}
-    wide = b"\0" in data
-    readings = [texts[name] for name in _ENCODINGS if name in texts and ("16" in name) == wide]
-    text = max(readings, key=lambda reading: wide and reading.count(" ") + reading.count("\\"), default="\0")
-    if "\0" in text or data.startswith(b"%PDF-"):
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Latin-1: give the paper's source")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    # Formulas look like noise to the library, so no reading is dropped for being noisy.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100.0, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match) or data.startswith(b"%PDF-"):
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: give the paper's source")
+    return re.sub("\r\n?", "\n", str(match))

@@ -68,7 +68,11 @@ def atoms(formula: Sequence[Token]) -> list[Atom]:
             found.append(Atom("relation", (token._replace(text=relation),), relation))
         elif token.text in TEXT or token.text in ("\\tag", "\\label"):
             inside, end = group_at(tokens, at + 1)
-            found.append(Atom("text" if token.text in TEXT else "label", (*tokens[at:end],), written(inside)))
+            atom = Atom("text" if token.text in TEXT else "label", (*tokens[at:end],), written(inside))
+            is_member = (atom.kind, atom.text) == ("text", "in") and "\\mathbb" in (
+                t.text for t in tokens[end : end + 3]
+            )
+            found.append(Atom("relation", (token._replace(text="\\in"),), "\\in") if is_member else atom)
         else:
             end = _term_end(tokens, at)
             kept = tuple(tokens[at:end])

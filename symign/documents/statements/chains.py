@@ -1,5 +1,6 @@
 """A formula cut into its separate statements."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
@@ -9,7 +10,7 @@ from symign.notation.reading.tokens import Token
 
 Tokens = tuple[Token, ...]
 _RANGES = {"<", ">", "\\le", "\\ge", "\\ne", "\\in"}
-_UNCLEAR_BREAK = "\\unclearlinebreak"  # No parser reads this, so neither guess at the break is judged.
+UNCLEAR_BREAK = "\\\\"  # The parser stops at this, so neither guess at the break is judged.
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Chain:
     """Sides joined by relations. The first side is empty when it continues an earlier display.
 
     `lead` is the word or arrow before it, `guard` its condition, `name` a prefix such as the P of
-    `P: X \\sim ...`, and `label` the tag or label of its own rows.
+    `P: X \\sim ...`, and `labels` has the tag or label of each link.
     """
 
     sides: tuple[Tokens, ...]
@@ -25,7 +26,7 @@ class Chain:
     lead: str = ""
     guard: Tokens = ()
     name: str = ""
-    label: str = ""
+    labels: tuple[str, ...] = ()
 
 
 @dataclass
@@ -34,7 +35,7 @@ class _Statement:
     lead: str
     has_relation: bool
     guard: list[Token] = field(default_factory=list)
-    label: str = ""
+    labels: list[str] = field(default_factory=list)
 
 
 def chains(formula: Tokens) -> list[Chain]:
@@ -77,7 +78,8 @@ def chains(formula: Tokens) -> list[Chain]:
                     current = columns[clause.column] = statement
         main = current
         if main and labels:
-            main.label = main.label or labels[0].text
+            links = sum(atom.kind == "relation" for atom in main.atoms)
+            main.labels += [labels[0].text] * (links - len(main.labels))
     if early_guard and not statements:
         return [Chain((tuple(early_guard),), (), "for")]
     return [chain for statement in statements for chain in _chains(statement)]
@@ -141,12 +143,14 @@ def _rows(found: list[Atom]) -> list[list[Atom]]:
     for number, (line, solid) in enumerate(filled):
         following = content(filled[number + 1][1])[0] if number + 1 < len(filled) else None
         joint = _joint(last, solid, following, is_aligned) if last else "new"
-        if joint == "new":
+        if joint == "condition":
+            rows.append([Atom("text", line[0].tokens, "for"), *line])
+        elif joint == "new":
             rows.append(line)
             is_aligned = False
         else:
             start = next(at for at, atom in enumerate(line) if atom.kind not in ("space", "gap", "&"))
-            mark = Atom("term", (line[start].tokens[0]._replace(text=_UNCLEAR_BREAK),), _UNCLEAR_BREAK)
+            mark = Atom("term", (line[start].tokens[0]._replace(text=UNCLEAR_BREAK),), UNCLEAR_BREAK)
             rest = [mark] * (joint == "unclear") + line[start:]
             remarks = _without_remarks(rows[-1])
             _extend(rows[-1], rest)
@@ -174,7 +178,7 @@ def _without_remarks(row: list[Atom]) -> list[Atom]:
 
 
 def _joint(last: Atom, line: list[Atom], following: Atom | None, is_aligned: bool) -> str:
-    """Whether a line is "new", "joined" to the side before, or "unclear"."""
+    """Whether a line is "new", "joined" to the side before, a "condition" on it, or "unclear"."""
     first = content(line)[0]
     is_indented = line[0].kind == "&"
     if first.kind == "relation":
@@ -190,8 +194,15 @@ def _joint(last: Atom, line: list[Atom], following: Atom | None, is_aligned: boo
             return "joined"
         return "new" if is_left_side or first.kind == "text" or not is_aligned else "unclear"
     if is_indented and is_aligned and not leading[0].column > 1:
-        return "joined" if first.kind == "sign" else "unclear"
+        return "joined" if first.kind == "sign" else "condition" if _is_range(leading[0]) else "unclear"
     return "new"
+
+
+def _is_range(clause: Clause) -> bool:
+    """Whether a clause bounds a list of letters, or is bounded by a digit, and so is no rest of a product."""
+    left = content(list(takewhile(lambda atom: atom.kind != "relation", clause.atoms)))
+    is_list = any(atom.kind == "comma" for atom in left)
+    return set(clause.relations) <= _RANGES and (is_list or (len(left) == 1 and len(left[0].tokens) == 1))
 
 
 def _chains(statement: _Statement) -> list[Chain]:
@@ -214,13 +225,18 @@ def _chains(statement: _Statement) -> list[Chain]:
     if relations and not sides[-1]:
         del sides[-1], relations[-1]
     found, start = [], 0
-    rest = (statement.lead, guard, name, statement.label)
+    # A row without a label shares that of the next row that has one, or else of the last.
+    labels = statement.labels + (statement.labels or [""])[-1:] * len(relations)
+
+    def chain(own: Sequence[Tokens], signs: Sequence[Token], first: int) -> Chain:
+        return Chain(tuple(own), tuple(signs), statement.lead, guard, name, tuple(labels[first:]))
+
     for at, relation in enumerate(relations):
         if relation.text == "=:":
             if at > start:
-                found.append(Chain(tuple(sides[start : at + 1]), tuple(relations[start:at]), *rest))
-            found.append(Chain((sides[at + 1], sides[at]), (relation._replace(text=":="),), *rest))
+                found.append(chain(sides[start : at + 1], relations[start:at], start))
+            found.append(chain([sides[at + 1], sides[at]], [relation._replace(text=":=")], at))
             start = at + 1
     if start < len(relations) or (not found and sides[0]):
-        found.append(Chain(tuple(sides[start:]), tuple(relations[start:]), *rest))
+        found.append(chain(sides[start:], relations[start:], start))
     return found

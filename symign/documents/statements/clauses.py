@@ -67,7 +67,9 @@ def clauses(row: list[Atom]) -> list[Clause]:
             found.append(Clause(cut="comma", atoms=[atom]))
         elif atom.kind in ("gap", "&"):
             goes_on = after and after.kind in ("relation", "sign") and not (after.text == "-" and relates[at])
-            is_heading = last is not None and last.kind == "text"
+            is_heading = bool(
+                last and after and last.kind == "text" and after.text not in ("(", "[", "\\left")
+            )
             is_column = atom.kind == "&" and column > 1 and clause.relations
             if not is_open and (is_column or (atom.kind == "gap" and not goes_on)):
                 found.append(Clause(cut="gap"))

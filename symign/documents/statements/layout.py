@@ -8,7 +8,7 @@ from symign.notation.reading.tokens import Token, group_at, written
 
 TEXT = {"\\text", "\\mbox", "\\hbox", "\\textrm", "\\textit", "\\textbf", "\\textnormal", "\\textup"}
 _SILENT = r"""\nonumber \notag \displaystyle \textstyle \qedhere \qed \blacksquare \square \Box \checkmark
-    \hline \numberthis \IEEEnonumber \IEEEyesnumber"""
+    \hline \mathopen \mathclose \numberthis \IEEEnonumber \IEEEyesnumber"""
 _DROPPED = set(_SILENT.split())
 _ASIDES = ("\\footnote", "\\cite", "\\citep")
 _ROWS = {"split", "aligned", "alignedat", "gathered", "multlined", "array", "subequations"}

@@ -9,7 +9,7 @@ from sympy import Add, Basic, Derivative, Expr, Function, Indexed, Rational
 from symign.algebra.rational import normal
 from symign.core.claims import Approx, Claim, Equal, Less, LessEqual, Proportional
 from symign.core.expressions import exact
-from symign.documents.domains import ordered, stem, unknowns
+from symign.documents.domains import Domain, ordered, stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, Link, Version, is_evaluation
 from symign.documents.verdicts.confirming import Attempt
 from symign.documents.verdicts.screening import Screen
@@ -106,6 +106,10 @@ def _excuses(link: Link, attempts: Sequence[Attempt], attempt: Attempt, verdict:
         yield Doubt(Status.UNDECIDED, "the sides differ by no more than rounded numbers could explain")
     if link.is_claimed:
         return
+    if link.is_approximate:
+        yield Doubt(
+            Status.UNDECIDED, f"an approximation, whose digits are not all right: {verdict.counterexample}"
+        )
     for other in attempts:
         for signed in (True, False) if other.stated else (True,) * bool(other.customary):
             if Screen(other.claim, other.needed, signed=signed).agreed:
@@ -156,8 +160,11 @@ def _differ_by_one_term(claim: Claim) -> bool:
     if not isinstance(claim, Equal) or claim.has(Indexed, Function):
         return False
     top, _ = normal(claim.lhs - claim.rhs).as_numer_denom()
-    is_long = any(side.has(Add) for side in claim.args)
-    return is_long and len(unknowns(claim)) > 1 and not top.has(Add)
+    is_long = any(side.has(Add) for side in claim.args) and len(unknowns(claim)) > 1
+    is_expansion = (
+        claim.rhs.is_Add and claim.lhs.has(Add) and not claim.lhs.is_Add and claim.lhs.is_polynomial()
+    )
+    return bool(is_long or is_expansion) and not top.has(Add)
 
 
 def _undecided(reason: str) -> Doubt:
@@ -191,7 +198,8 @@ def _refutation(attempt: Attempt) -> Verdict:
         verdict = replace(
             verdict, diagnosis="it fails at every point tried, so the inequality may be reversed"
         )
-    return attempt.shown(verdict, screen.domain)
+    # The counterexample stands whatever was inferred in the search for it.
+    return attempt.shown(replace(verdict, conditions=()), Domain(attempt.claim, attempt.stated))
 
 
 def _is_within_rounding(link: Link, attempt: Attempt) -> bool:

@@ -125,7 +125,11 @@ def read_application(parser: Grammar, name: Name, order: Any, power: Tokens | No
         and not isinstance(known, Basic)
     ):
         value = known(*map(parser.scalar, parts))
-    is_own = name.text in parser.scope.functions or name.text in parser.scope.definitions
+    # Gamma(x; a, b) leaves Γ(a) alone, and B(a, b; x) leaves B(a, b).
+    defined = parser.scope.definitions.get(name.text, ())
+    is_own = name.text in parser.scope.functions or any(
+        len(one.parameters) in (0, len(parts)) for one in defined
+    )
     if value is None and not is_own and set(signs) <= {","} and (signs or not parser.is_declared(name.text)):
         value = customary(parser, name, parts, order)
     if value is None:

@@ -81,6 +81,7 @@ _SWITCHES = {r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\bf": r"\mathbf", r"\sf
 _FONTS = {r"\mathcal", r"\mathbb", r"\mathfrak", r"\mathbf"}
 # Authors forget the backslash, and the letters must not pass for a product.
 _BARE_WORD = re.compile(r"((?:arc)?(?:sin|cos|tan)h?|exp|log|ln|erfc?|max|min|det|Var|Cov|KL)(?=[ (\[\\^_])")
+_IN_NUMERAL = re.compile(r"\d \d|\de [-+\d]")
 _SIZE = re.compile(r"\\(?:(left|right|middle)|[bB]igg?([lrm]?))")
 _SIZED = {
     ("l", "|"): r"\lvert",
@@ -111,7 +112,9 @@ def clean(tokens: Sequence[Token]) -> list[Token]:
         token = tokens[position]
         text, position = _next(tokens, position)
         if text == " ":
-            spaced |= bool(cleaned) and cleaned[-1].text.isdigit() and _text(tokens, position).isdigit()
+            # A space ends a numeral, and tells 2e - 1 from 2e-1.
+            around = "".join(one.text for one in cleaned[-2:]) + " " + _text(tokens, position)
+            spaced |= bool(_IN_NUMERAL.search(around))
         elif text in _SPACES:
             spaced = True
         elif text:

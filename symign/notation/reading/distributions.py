@@ -1,5 +1,6 @@
 r"""Named distributions: as densities, in `X \sim ...`, and under their rival parametrisations."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice, product
 from typing import TypeVar
@@ -16,12 +17,10 @@ from symign.notation.reading.declared import Distribution
 from symign.notation.reading.grammar import Grammar
 from symign.notation.reading.identifiers import read_identifier
 from symign.notation.reading.names import Name, read_name, whole_name
-from symign.notation.reading.parser import reading_of
+from symign.notation.reading.parser import Reading, parse, reading_of
 from symign.notation.reading.supports import Supported, supported
 
 AnyScope = TypeVar("AnyScope", bound=Declarations)
-UNIT = "unit of information"
-_INFORMATION = {"H", "h", "KL", "D"}
 _SURE_LETTERS = {"N", "U", "t", "χ", "Γ"}
 _SAMPLE_INDICES = {"i", "j", "k", "n", "t"}
 _MATRICES = {"I", "I_n", "I_d", "I_D", "I_p", "I_k", "Sigma", "Lambda", "K", "C"}
@@ -79,7 +78,7 @@ def density_at(parser: Grammar, law: Distribution, point: Expr) -> Expr:
     word = read_word(Cursor(law.word))[0]
     if len(word) == 1 and word not in _SURE_LETTERS:
         presume(parser, f"{shown(law.word)} is read as the {law.row} distribution")
-    form = forms[min(parser.scope.laws.choices.get(law.row, 0), len(forms) - 1)]
+    form = forms[parser.choose(law.row, len(forms))]
     for fact in form.conditions(law.arguments):
         parser.require(fact)
     return supported(form.law(law.arguments, Dummy()), point)
@@ -179,34 +178,16 @@ def bind_density(scope: Declarations, left: Tokens, right: Tokens) -> bool:
 
 
 def rivals(scope: AnyScope, *formulas: Tokens) -> list[AnyScope]:
-    """The scope under each parametrisation of the laws in it and in `formulas`, the usual one first."""
-    declared = scope.laws
-    counts = {
-        law.row: len(laws.forms_for(law.row, law.arguments))
-        for law in reversed([*declared.variables.values(), *declared.named.values()])
-        if len(laws.forms_for(law.row, law.arguments)) > 1
-    }
-    bodies = [one.body for group in scope.definitions.values() for one in group]
-    words = [word for tokens in (*map(clean, formulas), *bodies) for word in _words(tokens)]
-    counts |= {row: len(laws.FORMS[row]) for word in words for row in laws.rows_of(word)}
-    if _INFORMATION & set(words) or not formulas:
-        counts[UNIT] = 2
-    # Those that differ from the usual reading in one law come first.
+    """The scope under each parametrisation of the laws that `formulas` use, the usual one first."""
+    return [scope, *other_conventions(scope, [parse(formula, scope) for formula in formulas])]
+
+
+def other_conventions(scope: AnyScope, readings: Iterable[Reading]) -> list[AnyScope]:
+    """Those that differ from the usual reading in one law come first."""
+    counts = dict(sorted(choice for reading in readings for choice in reading.choices))
     choices = sorted(islice(product(*map(range, counts.values())), 4096), key=lambda one: sum(map(bool, one)))
-    scopes = [scope]
+    scopes = []
     for choice in choices[1:_MOST_RIVALS]:
         scopes.append(scope.copy())
-        scopes[-1].laws = replace(declared, choices=dict(zip(counts, choice, strict=True)))
+        scopes[-1].laws = replace(scope.laws, choices=dict(zip(counts, choice, strict=True)))
     return scopes
-
-
-def _words(tokens: Tokens) -> list[str]:
-    """The words that are applied to something."""
-    cursor, words = Cursor(tokens), []
-    while cursor.peek():
-        word, font = read_word(cursor)
-        if not word:
-            cursor.take()
-        elif cursor.peek() in ("(", "[", "_") and (font or len(word) > 1 or word in ("N", *_INFORMATION)):
-            words.append(word)
-    return words

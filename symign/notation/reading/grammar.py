@@ -21,6 +21,7 @@ MAX_NUMERAL = 4_000
 RELATIONS = {"=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\propto", r"\equiv", r"\in", r"\sim"}
 TIMES = (r"\cdot", r"\times", "*")
 DIGITS = frozenset("0123456789")
+EULER_IN_NUMERAL = "Euler's number"
 _ENDS = {"", "+", "-", ",", ";", "&", r"\\", r"\mid", r"\to", r"\pm", r"\mp", *CLOSING, *RELATIONS}
 _ENDS |= {rf"\mathrm{{{word}}}" for word in CONNECTIVES}
 _TRANSPOSES = {(r"\top",), (r"\mathrm{T}",), ("T",), (r"\mathrm{t}",)}
@@ -35,6 +36,7 @@ class Record:
     leanings: dict[str, None] = field(default_factory=dict)
     conventions: dict[str, None] = field(default_factory=dict)
     unknown: dict[str, None] = field(default_factory=dict)
+    choices: dict[str, int] = field(default_factory=dict)
     facts: dict[Basic, None] = field(default_factory=dict)
     rounded: list[str] = field(default_factory=list)
     steps: int = 0
@@ -65,6 +67,12 @@ class Grammar(Cursor):
         """Record the usual reading of a form that a loose writer may mean otherwise. As `guess`."""
         self.record.leanings[reading] = None
         return reading not in self.scope.reversed_guesses
+
+    def choose(self, convention: str, count: int) -> int:
+        """Which of `count` usual conventions is in force. That there was a choice is recorded."""
+        if count > 1:
+            self.record.choices[convention] = max(count, self.record.choices.get(convention, 0))
+        return min(self.scope.laws.choices.get(convention, 0), count - 1)
 
     def require(self, fact: Basic) -> None:
         """Record a condition without which the formula has no meaning."""
@@ -235,6 +243,8 @@ class Grammar(Cursor):
             raise self.error(f"expected a number of 1 to {MAX_NUMERAL:,} digits")
         whole, _, decimals = digits.partition(".")
         value = Rational(int(whole + decimals), 10 ** len(decimals))
+        if (exponent := self._exponent(digits)) is not None:
+            return building.product([value, building.power(S(10), exponent)])
         mixed = self.peek() == r"\frac" and re.match(
             r"\\frac(\{\d+\}|\d)(\{\d+\}|\d)(?!\^)", shown(self.tokens[self.position : self.position + 14])
         )
@@ -243,6 +253,20 @@ class Grammar(Cursor):
         ):
             return value + self.primary()
         return value
+
+    def _exponent(self, mantissa: str) -> Expr | None:
+        """The −3 of 1e-3. In 2e-1 the e is as likely to be Euler's number."""
+        start = self.position
+        if self.accept("e") and not self.is_spaced():
+            sign = self.accept("+", "-")
+            digits = "" if self.is_spaced() else self._digits()
+            if 0 < len(digits) < 5 and not self.at_factor():
+                is_usual = mantissa == "1" or "." in mantissa or not sign or len(digits) > 1
+                meaning = "a power of ten" if is_usual else EULER_IN_NUMERAL
+                if self.guess(f"the e of {mantissa}{self.since(start)} is read as {meaning}") == is_usual:
+                    return S(int(sign + digits))
+        self.position = start
+        return None
 
     def _digits(self) -> str:
         digits = ""

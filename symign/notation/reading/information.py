@@ -9,11 +9,11 @@ from symign.notation.reading.abstract import has_spaces, read_region
 from symign.notation.reading.abstract_points import joint
 from symign.notation.reading.calls import Call, conditioned, listed, presume
 from symign.notation.reading.cursor import Tokens, shown, split, texts
-from symign.notation.reading.distributions import UNIT
 from symign.notation.reading.grammar import Grammar
+from symign.notation.reading.meanings import definitions_for
 from symign.notation.reading.names import whole_name
 from symign.notation.reading.supports import Supported, overhangs
-from symign.notation.reading.weights import Weight, is_defined, law_given, law_weight, point_for, read_weight
+from symign.notation.reading.weights import Weight, law_given, law_weight, point_for, read_weight
 
 _DISTANCES = {
     ("D", r"\mathrm{H}"): distances.Hellinger,
@@ -24,7 +24,7 @@ _DISTANCES = {
 
 
 def _in_units(parser: Grammar, nats: Expr) -> Expr:
-    return nats / log(2) if parser.scope.laws.choices.get(UNIT) else nats
+    return nats / log(2) if parser.choose("unit of information", 2) else nats
 
 
 def _pair(tokens: Tokens, separators: set[str]) -> list[Tokens]:
@@ -91,7 +91,7 @@ def _read_own(parser: Grammar, call: Call, sides: list[Tokens]) -> Expr | None:
     distance = _DISTANCES.get((call.word, "".join(texts(call.below))))
     if distance is None and call.word not in ("I", "R"):
         return None
-    is_concrete = any((name := whole_name(side)) and is_defined(parser, name, 1) for side in sides)
+    is_concrete = any((name := whole_name(side)) and definitions_for(parser, name, 1) for side in sides)
     if has_spaces(parser) and not is_concrete:
         p, q = map(parser.scalar, sides)
         if is_abstract(p) or is_abstract(q):

@@ -154,10 +154,6 @@ def row_of(word: str, arity: int) -> str | None:
     return _ROWS.get((spelling(word), arity))
 
 
-def rows_of(word: str) -> list[str]:
-    return [row for (other, _), row in _ROWS.items() if other == spelling(word)]
-
-
 def forms_for(row: str, arguments: Sequence[Expr]) -> list[Form]:
     """The parametrisations that these arguments allow, the usual one first."""
     forms = FORMS[row]

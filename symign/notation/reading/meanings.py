@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from sympy import Basic, Catalan, E, EulerGamma, GoldenRatio, I, IndexedBase, KroneckerDelta, pi
+from sympy import Basic, E, EulerGamma, I, IndexedBase, KroneckerDelta, pi
 
 from symign.notation.reading.cursor import Tokens, split, texts
 from symign.notation.reading.declarations import Definition
@@ -11,7 +11,6 @@ from symign.notation.reading.grammar import DIGITS, Grammar
 from symign.notation.reading.names import Name, is_letter, whole_name
 
 _CONSTANTS = {"gamma_E": EulerGamma, "e": E, r"\mathrm{e}": E, "pi": pi, r"\mathrm{i}": I}
-_CONSTANTS |= {"Catalan": Catalan, "GoldenRatio": GoldenRatio}
 _INDEX_LETTERS = set("ijklmnt")
 IMAGINARY = r"\mathrm{i}"
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import Cursor, ReadError, Tokens, split, texts
@@ -43,13 +44,13 @@ class Name:
     marks: str = ""
     power: Tokens | None = None
 
-    @property
+    @cached_property
     def text(self) -> str:
         index = "".join(_word(text) for text in texts(self.index) if text not in ("{", "}"))
         index = index and (f"_{index}" if index.isalnum() else f"_{{{index}}}")
         return self.stem + index + "'" * self.primes + self.marks
 
-    @property
+    @cached_property
     def family(self) -> str:
         """The name without its index."""
         return replace(self, index=()).text

@@ -28,7 +28,7 @@ _FRAMES_A_LEVEL = 40
 _CONSTANT = re.compile(r"\\mathrm\{(const(ant)?s?|cst|cte|Const)\.?\}\.?|const(ant)?\.?")
 _DECIMAL = re.compile(
     r"(?P<number>[+-]?\d*\.?\d+)(?P<dots>\\dots)?"
-    r"(?:\\(?:times|cdot)10\^\{?(?P<exponent>[+-]?\d{1,4})\}?)?(?P<percent>\\%)?"
+    r"(?:(?:\\(?:times|cdot)10\^\{?|e)(?P<exponent>[+-]?\d{1,4})\}?)?(?P<percent>\\%)?"
 )
 _REFUSALS = {
     r"\dots": "an ellipsis is not read: write the sum or the product with an index",
@@ -36,6 +36,7 @@ _REFUSALS = {
     r"\mp": "a choice of signs is two formulas",
     r"\|": "norms and vectors are not read",
     r"\nabla": "gradients are not read",
+    "*": "LaTeX is expected: write a power as x^2",
     "'": "a prime here does not say in which variable the derivative is taken",
 }
 
@@ -49,7 +50,7 @@ class Reading:
     reading. `leanings` are reversed in the same way, but their other reading can only excuse a failure.
     `conventions` are letters taken for special functions. `rounded` holds the decimals, which are exact in
     the expression. `printed` is the text for `Approx` if the whole side is a decimal. `facts` are
-    the ranges that its distributions imply.
+    the ranges that its distributions imply. `choices` counts the rivals of each convention that it uses.
     """
 
     expression: Any
@@ -62,6 +63,7 @@ class Reading:
     printed: str = ""
     facts: tuple[Basic, ...] = ()
     leanings: tuple[str, ...] = ()
+    choices: tuple[tuple[str, int], ...] = ()
 
 
 def _fraction(parser: Grammar) -> Any:
@@ -270,9 +272,10 @@ def parse(tokens: Tokens, scope: Declarations, expand: bool = True) -> Reading:
         has_constant,
         tuple(record.rounded),
         tuple(record.conventions),
-        _as_printed(printed) if printed else "",
+        _as_printed(printed) if printed and expression.is_Rational else "",
         tuple(record.facts),
         tuple(record.leanings),
+        tuple(record.choices.items()),
     )
 
 

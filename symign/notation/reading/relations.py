@@ -12,8 +12,8 @@ from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import ReadError, Tokens, shown, split, texts
 from symign.notation.reading.distributions import bind_density, declare
 from symign.notation.reading.entries import for_each_entry, with_entries
-from symign.notation.reading.grammar import DIGITS, RELATIONS, TIMES
-from symign.notation.reading.names import whole_name
+from symign.notation.reading.grammar import DIGITS, EULER_IN_NUMERAL, RELATIONS, TIMES
+from symign.notation.reading.names import GREEK, whole_name
 from symign.notation.reading.parser import MAX_CHARACTERS, Reading, parse
 from symign.notation.reading.scope import Scope
 from symign.notation.reading.tokens import Token, tokenize
@@ -30,6 +30,12 @@ _DISPLAYS = [
 _LAYOUT = {"&", r"\\"}
 _JOINTS = {*RELATIONS, *TIMES, "+", "-", "/", r"\left."}
 _LETTERED = {"gamma": EulerGamma, "i": I}
+_NAMES = re.compile(
+    r"(?:\\(?:text|math|operatorname|mbox|label|tag|rm)[a-z]*\*?\s*|_)\{[^{}]*\}|\\rm [^{}]*|%.*\n"
+    r"|(?i:gamma|beta)(?=\s*(?:\\left)?\([^()]*[,;])|\\sim\s*\w+"
+)
+_LETTERS = re.compile(r"(?<![\\a-zA-Z])[a-zA-Z]+")
+_COMMAND_WORDS = {"sqrt", "frac", "binom", "sum", "prod", "int", "lim", "infty", "inf", "oo"}
 _SECONDS = 10.0
 # A numeral this long goes on after a line break.
 _LONG_NUMERAL = 20
@@ -56,6 +62,9 @@ def tokens_of(latex: Any) -> Tokens:
         )
     if "%" in latex.replace(r"\%", "").rpartition("\n")[2]:
         raise ReadError(r"a % would hide the rest of the formula: write \% for per cent")
+    if word := _plain_word(latex):
+        command = "infty" if word in ("oo", "inf") else word
+        raise ReadError(rf"stopped at `{word}`: LaTeX is expected: write \{command}, or part the letters")
     latex = re.sub(r"(?<=\$)[.,;]$", "", latex.strip())
     for opening, closing in _DELIMITERS.items():
         if latex.startswith(opening) and latex.endswith(closing) and len(latex) > 2 * len(opening):
@@ -66,6 +75,12 @@ def tokens_of(latex: Any) -> Tokens:
     while tokens and tokens[-1].text in (".", ",", ";", r"\\"):
         tokens = tokens[:-1]
     return _on_one_line(tokens)
+
+
+def _plain_word(latex: str) -> str:
+    """A command without its backslash, whose letters must not pass for a product. Beta(a, b) is a law."""
+    words = _LETTERS.findall(_NAMES.sub(" ", latex))
+    return next((word for word in words if word in _COMMAND_WORDS or f"\\{word}" in GREEK), "")
 
 
 def _on_one_line(tokens: Tokens) -> Tokens:
@@ -225,6 +240,10 @@ def _read(tokens: Tokens, scope: Scope) -> Any:
         reading = parse(tokens, scope)
         if reading.has_constant:
             raise ReadError("stopped at `const`: a constant can be added only in an equality")
+        if doubt := next((guess for guess in reading.guesses if guess.endswith(EULER_IN_NUMERAL)), None):
+            raise ReadError(
+                rf"stopped at a guess, that {doubt}: write \times 10^{{n}}, or put a space after e"
+            )
         expression = with_entries([reading.expression])[0]
         # If every other symbol was named, a gamma or an i that was not is the constant.
         unnamed = {str(one): one for one in expression.free_symbols if str(one) not in scope.variables}

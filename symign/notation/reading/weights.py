@@ -11,8 +11,10 @@ from symign.notation.reading.cursor import Cursor, Tokens, shown, split
 from symign.notation.reading.declared import Distribution
 from symign.notation.reading.distributions import condition_name, density_at, read_law
 from symign.notation.reading.grammar import Grammar
+from symign.notation.reading.meanings import definitions_for
 from symign.notation.reading.names import Name, read_name, whole_name
-from symign.notation.reading.supports import WHOLE_LINE, Supported
+from symign.notation.reading.own_densities import as_law
+from symign.notation.reading.supports import WHOLE_LINE, Supported, supported
 
 DENSITY_LETTERS = {"p", "q", "P", "Q", "pi"}
 
@@ -87,10 +89,6 @@ def named_law(parser: Grammar, name: str) -> Distribution | None:
     return named.get(name) or named.get(name[0].upper() + name[1:])
 
 
-def is_defined(parser: Grammar, name: Name, count: int) -> bool:
-    return any(len(one.parameters) == count for one in parser.scope.definitions.get(name.text, ()))
-
-
 def read_weight(parser: Grammar, tokens: Tokens, points: tuple[Symbol, ...] = ()) -> Weight | None:
     """A density as a whole: p, P, q(z | x), N(0, 1), `z ~ q` or pη. `points` serve if it names none."""
     sides, _ = split(tokens, {r"\sim"})
@@ -111,7 +109,11 @@ def read_weight(parser: Grammar, tokens: Tokens, points: tuple[Symbol, ...] = ()
         return Weight(density, own)
     if home_spaces(density):
         return Weight(density)
-    if own and name and (density.has(Joint, Supported) or name.text in parser.scope.definitions):
+    if (
+        own
+        and name
+        and (density.has(Joint, Supported) or definitions_for(parser, name, len(own) + len(given)))
+    ):
         return _checked(parser, Weight(density, own), tokens)
     return None
 
@@ -133,10 +135,9 @@ def _named_weight(parser: Grammar, name: Name, tokens: Tokens, points: tuple[Sym
         return law_weight(
             parser, law, points[0] if points else point_for(Symbol(law.variable), *law.arguments)
         )
-    if is_defined(parser, name, 1):
-        definition = next(one for one in parser.scope.definitions[name.text] if len(one.parameters) == 1)
-        point = points[0] if points else Symbol(definition.parameters[0][0].text, real=True)
+    for definition, _ in definitions_for(parser, name, 1):
         letter = definition.parameters[0][0]
+        point = points[0] if points else Symbol(letter.text, real=True)
         with parser.binding({letter.text: point}):
             density = parser.scalar([*tokens, *made("(", *_spelled(letter), ")")])
         return _checked(parser, Weight(density, (point,)), tokens)
@@ -156,6 +157,9 @@ def _spelled(name: Name) -> list[str]:
 
 
 def _checked(parser: Grammar, weight: Weight, tokens: Tokens) -> Weight:
-    if not weight.density.has(Joint, Supported) and weight.density is not S.Zero:
-        presume(parser, f"{shown(tokens)} is read as a density on the whole line")
+    if weight.density.has(Joint, Supported) or weight.density is S.Zero:
+        return weight
+    if len(weight.points) == 1 and (law := as_law(weight.density, weight.points[0])):
+        return Weight(supported(law, weight.points[0], authored=True), weight.points)
+    presume(parser, f"{shown(tokens)} is read as a density on the whole line")
     return weight

@@ -19,8 +19,9 @@ from symign.algebra.expansions.cases import (
     settled,
 )
 from symign.algebra.expansions.forms import Approach, PeriodicError
-from symign.algebra.expansions.scale import INFINITIES, LEVELS, X
+from symign.algebra.expansions.scale import LEVELS, X
 from symign.algebra.expansions.tangents import tangent_limit
+from symign.algebra.fields.quotients import INFINITIES
 from symign.algebra.rational import is_zero, normal
 from symign.core.expressions import exact
 from symign.runtime.errors import InputError, NoValueError, UnsupportedError

@@ -2,14 +2,19 @@
 
 from typing import NamedTuple
 
-from sympy import Basic, Expr, Indexed, Integral, Product, S, Sum, Symbol
+from sympy import Basic, Derivative, Expr, Indexed, Integral, Limit, Product, S, Subs, Sum, Symbol
 
 from symign.algebra.facts import current_facts
 from symign.algebra.inequalities.sign_sets import NONNEGATIVE, POSITIVE, REAL, ZERO, SignOf, inside
+from symign.algebra.inspection import contents
+from symign.core import operators
 from symign.core.parameters import Parameter, Range, fresh
+from symign.core.spaces import Functional
 from symign.runtime.errors import InputError
 
 BINDERS = (Integral, Sum, Product)
+# All the nodes in which a plain replacement could reach a variable that is not free.
+SCOPES = (*BINDERS, Derivative, Subs, Limit, operators.Limit, Functional)
 
 
 class Opened(NamedTuple):
@@ -45,7 +50,7 @@ def _in_range(node: Expr, extent: int) -> Opened | None:
     ends = (low, high) if inside(extent, NONNEGATIVE) else (S.NegativeInfinity, S.Infinity)
     body = node.func(node.function, *inner) if inner else node.function
     try:
-        taken = _with_bounds(node, *current_facts())
+        taken = symbols_with_bounds(node, *current_facts())
         variable = fresh(old.name, Range(*ends, discrete, discrete, discrete), *taken)
     except InputError:
         return None
@@ -57,10 +62,12 @@ def _in_range(node: Expr, extent: int) -> Opened | None:
     return Opened(body.xreplace({old: variable}), variable, low, high, extent, facts)
 
 
-def _with_bounds(*expressions: Basic) -> set[Symbol]:
+def symbols_with_bounds(*expressions: Basic) -> set[Symbol]:
     """The symbols of some expressions, with those in their ranges."""
-    symbols = set().union(*(expression.atoms(Symbol) for expression in expressions))
-    return symbols.union(*(_with_bounds(one.low, one.high) for one in symbols if isinstance(one, Parameter)))
+    symbols = set().union(*(contents(expression).symbols for expression in expressions))
+    return symbols.union(
+        *(symbols_with_bounds(one.low, one.high) for one in symbols if isinstance(one, Parameter))
+    )
 
 
 def _only_indexes(symbol: Symbol, fact: Basic) -> bool:

@@ -26,6 +26,7 @@ from sympy import (
     log,
     loggamma,
     polygamma,
+    polylog,
 )
 from sympy.core.basic import ordering_of_classes
 
@@ -117,6 +118,11 @@ def _digamma(argument: Expr) -> Expr:
     node = Expr.__new__(polygamma, S.Zero, argument)
     node.nargs = _TWO_ARGUMENTS
     return node
+
+
+def dilogarithm(argument: Expr) -> Expr:
+    """SymPy would call `equals`, to see whether the argument is 1."""
+    return polylog(2, argument, evaluate=not _is_symbolic(argument))
 
 
 @_remembered
@@ -290,6 +296,8 @@ def rebuilt(node: Basic, parts: Sequence[Basic]) -> Basic:
         return _digamma(parts[1])
     if type(node) is Pow:
         return power(*parts)
+    if type(node) is polylog and parts[0] == 2:
+        return dilogarithm(parts[1])
     return applied(node.func, *parts) if node.func in (exp, log, gamma, loggamma, Abs) else node.func(*parts)
 
 

@@ -7,10 +7,9 @@ from sympy import And, Basic, Dummy, Eq, Expr, Not, Or, Piecewise, S, log
 
 from symign.algebra.asymptotics import limit_at
 from symign.algebra.building import added, applied, divided, multiplied, power, replaced, subtracted
+from symign.algebra.fields.quotients import INFINITIES
 from symign.calculus.supports import settled
 from symign.runtime.errors import NoValueError
-
-_INFINITE = (S.Infinity, S.NegativeInfinity)
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Total:
 
     @staticmethod
     def of(value: Expr) -> "Total":
-        if value in _INFINITE:
+        if value in INFINITIES:
             return Total(S.Zero, S(value is S.Infinity), S(value is S.NegativeInfinity))
         return Total(value)
 
@@ -124,7 +123,7 @@ def mean_term(function: Expr, weight: Expr) -> Total:
     """function·weight. What has no weight does not count, even if it is infinite."""
     if weight == 0:
         return Total()
-    return Total.of(function if function in _INFINITE else function * weight)
+    return Total.of(function if function in INFINITIES else function * weight)
 
 
 def renyi(order: Expr, overlap: Total, mass: Expr, overlapping: Basic) -> Expr:
@@ -152,7 +151,7 @@ def with_values(expression: Expr, values: Mapping[Basic, Expr]) -> Expr:
     }
     near = expression.xreplace({**values, **names, **dict.fromkeys(zeros, small)})
     limit = limit_at(near, small, S.Zero, "+")
-    if len(zeros) > 1 and limit not in (S.Zero, *_INFINITE):
+    if len(zeros) > 1 and limit not in (S.Zero, *INFINITIES):
         other = expression.xreplace({**values, **names, **{key: k * small for k, key in enumerate(zeros, 1)}})
         if limit_at(other, small, S.Zero, "+") != limit:
             raise NoValueError(f"{expression} is 0/0 where {' and '.join(map(str, zeros))} vanish")

@@ -25,6 +25,7 @@ from sympy import (
 from sympy.core.relational import Relational
 
 from symign.algebra import building
+from symign.algebra.fields.quotients import INFINITIES
 from symign.algebra.inspection import holds
 from symign.algebra.signs import assuming, current_facts, is_negative, is_positive, refine
 from symign.algebra.tidy import tidy
@@ -41,7 +42,6 @@ from symign.core.expressions import exact
 from symign.core.parameters import Range
 from symign.core.spaces import Functional
 
-_INFINITE = (S.Infinity, S.NegativeInfinity)
 _FEW_TERMS = 50
 _INERT = (Integral, Sum, Product, Derivative, Subs)
 
@@ -84,23 +84,23 @@ def _rebuilt(node: Basic, parts: list[Basic]) -> Basic:
     split = [
         part
         for part in parts
-        if isinstance(part, Piecewise) and any(one.expr in _INFINITE for one in part.args)
+        if isinstance(part, Piecewise) and any(one.expr in INFINITIES for one in part.args)
     ]
     if split:
         return _by_branch(
             split[0],
             lambda value: _rebuilt(node, [value if part == split[0] else refine(part) for part in parts]),
         )
-    others = [part for part in parts if part not in _INFINITE]
+    others = [part for part in parts if part not in INFINITIES]
     if len(others) < len(parts):
         # What is left inert may be infinite too, or have no value.
         if any(holds(part, *_INERT, Functional) or may_be_infinite(part) for part in others):
             return node
         if node.is_Add:
-            parts = [part for part in parts if part in _INFINITE]
+            parts = [part for part in parts if part in INFINITIES]
         elif node.is_Mul:
             parts = [S.One if is_positive(one) else -S.One if is_negative(one) else one for one in others] + [
-                part for part in parts if part in _INFINITE
+                part for part in parts if part in INFINITIES
             ]
     value = building.rebuilt(node, parts)
     # Parts that are infinite one by one say nothing of their difference or their ratio.

@@ -20,7 +20,7 @@ from symign.calculus.supports import Cell, is_discrete, partition, put
 from symign.core.expressions import exact
 from symign.core.functionals import Deviation, Entropy, Mass, Mean, Renyi
 from symign.core.members import Member, free_members
-from symign.core.parameters import Parameter, range_of
+from symign.core.parameters import range_of
 from symign.core.spaces import Empirical, Functional
 from symign.runtime.errors import UnsupportedError
 
@@ -127,24 +127,16 @@ def _is_renamed(first: Expr, second: Expr) -> bool:
     """Whether two members differ only in the names of their parameters, whose ranges are alike and fixed."""
     if current_facts() or not (isinstance(first, Member) and isinstance(second, Member)):
         return False
-    old, new = first.values, second.values
-    if not all(isinstance(one, Parameter) for one in (*old, *new)) or not len({*old}) == len({*new}) == len(
-        old
+    names = dict(zip(first.values, second.values, strict=False))
+    if not all(
+        old.is_Symbol and new.is_Symbol and range_of(old) == range_of(new) for old, new in names.items()
     ):
         return False
-    if [one.range for one in old] != [one.range for one in new]:
+    symbols = contents(first).symbols
+    if len({names.get(one, one) for one in symbols}) < len(symbols):
         return False
-    others = contents(first).symbols - {*old}
-    ends = [end for one in (*old, *others) for end in range_of(one)[:2]]
-    return (
-        others.isdisjoint(new)
-        and all(end.is_number for end in ends)
-        and _body(first, dict(zip(old, new, strict=True))) == _body(second, {})
-    )
-
-
-def _body(member: Member, names: dict[Basic, Basic]) -> list[Basic]:
-    return [replaced(part, names) for part in member.args[:3]]
+    fixed = all(end.is_number for one in symbols for end in range_of(one)[:2])
+    return fixed and tuple(replaced(part, names) for part in first.args[:3]) == second.args[:3]
 
 
 @lru_cache(maxsize=512)

@@ -8,21 +8,18 @@ from itertools import groupby, product
 from math import prod
 
 import sympy
-from sympy import And, Basic, Eq, Expr, Integer, Max, Min, Not, Piecewise, Rel, S, Symbol, ceiling, floor
-from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy import And, Basic, Expr, Integer, Max, Min, Not, Piecewise, Rel, S, Symbol, ceiling, floor
 
+from symign.algebra.binders import SCOPES
 from symign.algebra.building import replaced
 from symign.algebra.fields.quotients import NOT_FINITE
-from symign.algebra.inspection import found_in, holds
+from symign.algebra.inspection import holds
 from symign.algebra.signs import assuming, decide, is_negative, is_positive
+from symign.calculus.branches import as_cases, given_that, relations_in
 from symign.core.members import Member
-from symign.core.operators import Limit
 from symign.core.parameters import Range, fresh, range_of
-from symign.core.spaces import Functional
 from symign.runtime.errors import InputError, UnsupportedError
 
-_BINDERS = (ExprWithLimits, sympy.Limit, sympy.Derivative, sympy.Subs, Limit, Functional)
-_STEPS = (sympy.Heaviside, sympy.KroneckerDelta, sympy.sign)
 # A finite box is searched for zeros up to the first size, and a table is written out up to the second.
 _POINTS_SEARCHED, _POINTS_LISTED = 64, 10_000
 
@@ -31,7 +28,7 @@ Limits = tuple[Symbol, Expr, Expr]
 
 def put(expression: Expr, values: Mapping[Symbol, Expr]) -> Expr:
     """Substitute for free symbols, all at once."""
-    if holds(expression, *_BINDERS):
+    if holds(expression, *SCOPES):
         return expression.subs(values, simultaneous=len(values) > 1)
     return replaced(expression, values)
 
@@ -222,12 +219,13 @@ def _listed(cell: Cell) -> list[Cell]:
 
 def _cut_by_cases(cell: Cell) -> list[Cell]:
     """Cut where a density changes its formula, so that a branch that is zero shows as such."""
-    cell = replace(cell, values={member: _as_cases(value) for member, value in cell.values.items()})
-    for relation in (relation for value in cell.values.values() for relation in _relations(value)):
+    cell = replace(cell, values={member: as_cases(value) for member, value in cell.values.items()})
+    for relation in (relation for value in cell.values.values() for relation in relations_in(value)):
         if sides := _sides(cell, relation):
             parts = [
                 replace(
-                    part, values={one: _given(value, relation, truth) for one, value in part.values.items()}
+                    part,
+                    values={one: given_that(value, relation, truth) for one, value in part.values.items()},
                 )
                 for part, truth in sides
             ]
@@ -254,42 +252,6 @@ def _sides(cell: Cell, relation: Rel) -> list[tuple[Cell, Basic]]:
     if cell.discrete:
         parts.append((cell.above(variable, before + 1).below(variable, after - 1), 0))
     return [(part, relation.func(side, 0)) for part, side in parts]
-
-
-def _as_cases(value: Expr) -> Expr:
-    """Steps, deltas, powers of zero and positive parts as the Piecewise that they are."""
-    cases = {step: step.rewrite(Piecewise) for step in found_in(value, *_STEPS)}
-    for power in found_in(value, sympy.Pow):
-        if power.base == 0:
-            cases[power] = Piecewise((1, Eq(power.exp, 0)), (0, True))
-    for part in found_in(value, Max):
-        if S.Zero in part.args:
-            rest = Max(*(one for one in part.args if one != 0))
-            cases[part] = Piecewise((rest, rest > 0), (0, True))
-    return value.xreplace(cases)
-
-
-def _relations(value: Basic) -> Iterator[Rel]:
-    if isinstance(value, Rel):
-        yield from map(_upright, sympy.ordered(value.atoms(sympy.Abs)))
-        yield value
-    elif not isinstance(value, _BINDERS) and holds(value, Rel):
-        for part in value.args:
-            yield from _relations(part)
-
-
-def _upright(absolute: Expr) -> Rel:
-    return Rel(absolute.args[0], 0, ">=", evaluate=False)
-
-
-def _given(value: Basic, relation: Rel, truth: Basic) -> Basic:
-    if value == relation:
-        return truth
-    if isinstance(value, sympy.Abs) and _upright(value) == relation:
-        return value.args[0] if truth else -value.args[0]
-    if isinstance(value, _BINDERS) or not value.has(relation, sympy.Abs):
-        return value
-    return value.func(*(_given(part, relation, truth) for part in value.args))
 
 
 def _non_empty(cells: Iterable[Cell]) -> list[Cell]:

@@ -48,3 +48,12 @@ def test_an_expanded_formula_comes_back_as_short_as_the_textbook_has_it(e):
 )
 def test_exact_forms(e, expected):
     assert tidy(e) == expected
+
+
+def test_a_mixture_is_written_as_one():
+    assert tidy(gamma(sp.expand(shape)) * x / sp.expand(rate)) == gamma(shape) * x / rate
+
+
+def test_a_long_polynomial_stays_expanded():
+    total = sum(k * exp(k * x) for k in range(1, 6))
+    assert sp.Add.make_args(tidy(total)) == total.args

@@ -48,6 +48,8 @@ def closed(node):
         ("x**a*exp(-b*x)*(log(x) + Abs(x - m))", 0, oo),
         ("x**a*(1 - x)**b", 0, p),
         ("log(x)/(a + x)", 0, b),
+        ("1/sqrt(x*(1 - x))", 0, p),
+        ("x**2*(4 - x**2)**(3/2)", p, 2),
         ("log(1 + a*x)/x + x", 0, b),
         ("log(1 - p*x)/x", 0, 1),
         ("log(1 + a*x)/(1 + b*x)", 0, 1),
@@ -95,3 +97,41 @@ def test_bessel_kernel_is_decided_for_every_sign_of_its_rate():
     formula = closed(Integral(sp.exp(m * x - 1 / x) / x ** Rational(3, 2), (x, 0, oo)))
     values = [formula.subs(m, rate) for rate in (-1, 0, 1)]
     assert values == [sp.sqrt(sp.pi) * sp.exp(-2), sp.sqrt(sp.pi), oo]
+
+
+@pytest.mark.parametrize(
+    ("text", "low"),
+    [
+        ("sin(a*x)/x", 0),
+        ("cos(a*x + m)/x**p", 0),
+        ("sin(a*x)/x**(1 + p)", 0),
+        ("cos(a*x + m)/(b + x**2)", -oo),
+        ("x*sin(a*x)/(b + x**2)**(1 + p)", 0),
+        ("x*cos(m - a*x)/(b + x**2)**2", -oo),
+    ],
+)
+def test_fourier_integral_agrees_with_quadrature(text, low):
+    integrand = sp.sympify(text, NAMES)
+    formula = closed(Integral(integrand, (x, low, oo)))
+    for point in POINTS[:2]:
+        folded = integrand + (integrand.subs(x, -x) if low else 0)
+        function = sp.lambdify(x, folded.subs(point), "mpmath")
+        near = mpmath.quad(lambda t, f=function: 10 * t**9 * f(t**10), [0, 1])
+        far = mpmath.quadosc(function, [1, mpmath.inf], omega=float(point[a]))
+        assert complex(formula.subs(point)) == pytest.approx(near + far, rel=1e-7)
+
+
+def test_characteristic_function_of_cauchy():
+    assert closed(Integral(sp.cos(m * x) / (1 + x**2), (x, -oo, oo))) == sp.pi * sp.exp(-abs(m))
+
+
+def test_gaussian_whose_sign_is_open():
+    formula = closed(Integral(sp.exp(-a * x - m * x**2), (x, -oo, oo)))
+    assert [formula.subs({a: 2, m: value}) for value in (1, 0, -1)] == [sp.sqrt(sp.pi) * sp.E, oo, oo]
+
+
+def test_reciprocal_moment_of_a_binomial():
+    n = Parameter("n", 0, oo, integer=True)
+    term = sp.binomial(n, k) * p**k * (1 - p) ** (n - k) / (k + 1)
+    point = {n: 5, p: Rational(2, 7)}
+    assert closed(Sum(term, (k, 0, n))).subs(point) == sum(term.subs(point).subs(k, j) for j in range(6))

@@ -5,8 +5,9 @@ from contextvars import ContextVar, copy_context
 from typing import Generic, NamedTuple, TypeVar
 
 import sympy as sp
-from sympy import Add, And, Basic, Eq, Expr, Mul, Ne, Or, Piecewise, Rel, S, default_sort_key, exp, log
+from sympy import Add, And, Basic, Eq, Expr, Mul, Ne, Or, Piecewise, Rel, S, exp, log
 
+from symign.algebra import boundaries
 from symign.algebra.rational import is_zero, normal
 from symign.algebra.signs import (
     assuming,
@@ -176,7 +177,7 @@ def _explore(
         yield outcome
         return
     for quantity, sign in outcome:
-        root = _root(quantity, sign)
+        root = {} if sign else boundaries.solved(quantity)
         further = {symbol: value.xreplace(root) for symbol, value in solved.items()} | root
         yield from _explore(work, arguments, (*signs, (quantity, sign)), further)
 
@@ -198,25 +199,10 @@ def _facts(signs: tuple[tuple[Expr, int], ...], solved: dict[Basic, Expr]) -> li
     return facts + [r.xreplace(solved) for symbol in solved for r in range_of(symbol).relations(symbol)]
 
 
-def _root(quantity: Expr, sign: int) -> dict[Basic, Expr]:
-    """A substitution that makes `quantity` vanish, if that is its sign and it is linear in a symbol."""
-    for symbol in sorted(quantity.free_symbols if sign == 0 else (), key=default_sort_key):
-        if not symbol.is_Symbol or not quantity.is_polynomial(symbol):
-            continue
-        slope = quantity.diff(symbol)
-        if not slope.has(symbol) and known_sign(slope):
-            root = normal(-quantity.xreplace({symbol: S.Zero}) / slope)
-            if not symbol.is_integer or root.is_integer:
-                return {symbol: root}
-    return {}
-
-
 def _relation(quantity: Expr, signs: set[int]) -> Basic:
     if len(signs) == 3:
         return S.true
-    terms = Add.make_args(quantity)
-    right = -Add(*(term for term in terms if term.could_extract_minus_sign()))
-    left = quantity + right
+    left, right = boundaries.as_difference(quantity)
     if signs in ({0}, {1, -1}):
         return (Eq if 0 in signs else Ne)(left, right)
     return Rel(left, right, (">" if 1 in signs else "<") + ("=" if 0 in signs else ""))
@@ -251,7 +237,9 @@ def _by_one_quantity(found: list[Case[Expr]]) -> list[Case[Expr]] | None:
                 sign = dict(case.signs).get(quantity, known_sign(quantity.xreplace(case.solved)))
             if sign is None:
                 break
-            general = merged.setdefault(sign, Case(((quantity, sign),), _root(quantity, sign), case.value))
+            general = merged.setdefault(
+                sign, Case(((quantity, sign),), {} if sign else boundaries.solved(quantity), case.value)
+            )
             if not _meets((general.value, S.true), (case.value, S.true), case.solved):
                 break
         else:

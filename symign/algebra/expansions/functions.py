@@ -18,8 +18,9 @@ from symign.algebra.expansions.remainders import (
     StirlingSeries,
     hypergeometric,
 )
-from symign.algebra.expansions.scale import INFINITIES, varies
+from symign.algebra.expansions.scale import varies
 from symign.algebra.expansions.tails import incomplete_beta, inverse_erf, upper_gamma
+from symign.algebra.fields.quotients import INFINITIES
 from symign.runtime.errors import UnsupportedError
 
 _HALF = S.Half

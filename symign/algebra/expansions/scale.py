@@ -27,6 +27,7 @@ from symign.algebra.expansions.arithmetic import (
 )
 from symign.algebra.expansions.cases import Bounded, OffDomainError, constant_sign, known_sign
 from symign.algebra.expansions.remainders import Remainder
+from symign.algebra.fields.quotients import INFINITIES
 from symign.algebra.products import exponential
 from symign.algebra.rational import is_zero, normal
 from symign.runtime.errors import UnsupportedError
@@ -37,7 +38,6 @@ T = TypeVar("T")
 LEVELS = tuple(Dummy(f"level{depth}", positive=True) for depth in range(8))
 X = LEVELS[0]
 _LOGARITHMS = {log(level): deeper for level, deeper in pairwise(LEVELS)}
-INFINITIES = (S.Infinity, S.NegativeInfinity)
 _LENGTHS = (2, 3, 5, 8, 13, 20)
 _MAX_DEPTH = 120
 _MAX_STEPS = 40_000

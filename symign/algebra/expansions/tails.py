@@ -6,7 +6,8 @@ from sympy import Expr, Mul, S, exp, gamma, log, pi, sqrt
 from symign.algebra.expansions.cases import OffDomainError
 from symign.algebra.expansions.places import Place, pole_at, require_finite, require_fixed, side_of
 from symign.algebra.expansions.remainders import hypergeometric
-from symign.algebra.expansions.scale import INFINITIES, varies
+from symign.algebra.expansions.scale import varies
+from symign.algebra.fields.quotients import INFINITIES
 from symign.runtime.errors import UnsupportedError
 
 _TERMS = 4

@@ -80,7 +80,7 @@ def _tangent(e: Expr, x: Symbol, point: Expr) -> _Tangent:
     if e.is_Mul:
         return _product(parts)
     if e.is_Pow:
-        return _power(*parts, whole=e.exp.is_Integer)
+        return _power(parts[0], parts[1], e.exp.is_Integer)
     centre, slope = parts[-1]
     if any(mentions(part, x) for part in e.args[:-1]) or not _SMOOTH[e.func](centre):
         raise _NotSmooth

@@ -23,7 +23,8 @@ _MAX_BITS = 200_000
 _MAX_FACTORED_TERMS = 1_500
 _MAX_FACTORED_DEGREE = 100
 
-NOT_FINITE = frozenset({S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN})
+INFINITIES = (S.Infinity, S.NegativeInfinity)
+NOT_FINITE = frozenset({*INFINITIES, S.ComplexInfinity, S.NaN})
 
 
 class Quotient:

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from sympy import Abs, And, Basic, Dummy, Expr, I, Piecewise, Pow, Rel, S, Symbol, exp, log, ordered
+from sympy import Abs, And, Basic, Dummy, Expr, I, Piecewise, Pow, Rel, S, exp, log
 
-from symign.algebra.building import differentiated, replaced, subtracted
+from symign.algebra.boundaries import as_difference, solved
+from symign.algebra.building import replaced, subtracted
 from symign.algebra.inspection import found_in
 from symign.algebra.rational import is_zero, normal
 from symign.algebra.signs import (
@@ -143,7 +144,7 @@ def by_cases(work: Callable[[Replacement], Expr]) -> Expr:
             # A value on a boundary alone is not worth a Piecewise.
             if signs == _ZERO and all(case.value is UNKNOWN for case in cases):
                 return UNKNOWN
-            root = _root(shown) if signs == _ZERO else {}
+            root = solved(shown) if signs == _ZERO else {}
             moved = {symbol: value.xreplace(root) for symbol, value in replacement.items()} | root
             token = _answers.set((*_answers.get(), (quantity, signs)))
             try:
@@ -183,25 +184,9 @@ def _unwrapped(difference: Expr) -> Expr:
 def _relation(quantity: Expr, signs: Signs) -> Basic:
     if quantity.could_extract_minus_sign() and signs in (_ZERO, _ANY - _ZERO):
         quantity = -quantity
-    terms = quantity.as_ordered_terms()
-    right = -sum((term for term in terms if term.could_extract_minus_sign()), S.Zero)
-    left = quantity + right
+    left, right = as_difference(quantity)
     relation = Rel(tidy(left), tidy(right), _OPERATORS[signs], evaluate=False)
     return relation.reversed if left.is_number else relation
-
-
-def _solved(quantity: Expr, value: Expr) -> Replacement:
-    """A replacement of one symbol that gives `quantity` this value, if it is linear in one."""
-    for symbol in ordered(quantity.free_symbols):
-        if isinstance(symbol, Symbol) and quantity.is_polynomial(symbol):
-            slope = differentiated(quantity, symbol)
-            if not slope.has(symbol) and is_nonzero(slope):
-                return {symbol: normal((value - quantity.xreplace({symbol: S.Zero})) / slope)}
-    return {}
-
-
-def _root(quantity: Expr) -> Replacement:
-    return _solved(quantity, S.Zero)
 
 
 def _same(first: Expr, second: Expr) -> bool:
@@ -232,7 +217,7 @@ def _joined(quantity: Expr, cases: list[_Case]) -> Expr:
             cases = [_Case(_ANY - _ZERO, above.value), boundary]
         elif (even := _as_even(quantity, above.value, below.value)) is not None:
             cases = [_Case(_ANY - _ZERO, even), boundary]
-    if cases[-1].signs == _ZERO and (root := _root(quantity)):
+    if cases[-1].signs == _ZERO and (root := solved(quantity)):
         for index, case in enumerate(cases[:-1]):
             if _same(_at_root(case.value, root), cases[-1].value):
                 cases = [*cases[:index], _Case(case.signs | _ZERO, case.value), *cases[index + 1 : -1]]
@@ -267,7 +252,7 @@ def _both(outer: Basic, inner: Basic) -> Basic:
 def _as_even(quantity: Expr, above: Expr, below: Expr) -> Expr | None:
     """One formula in |quantity|, if the two sides mirror each other."""
     gap = Dummy("gap", positive=True)
-    forward, backward = _solved(quantity, gap), _solved(quantity, -gap)
+    forward, backward = solved(quantity, gap), solved(quantity, -gap)
     if not forward or not _same(replaced(above, forward), replaced(below, backward)):
         return None
     return tidy(replaced(above, forward)).xreplace({gap: Abs(quantity)})

@@ -4,6 +4,7 @@ from sympy import Expr, Mul, S, gamma
 
 from symign.algebra.brevity.sizes import shortest
 from symign.algebra.building import added, applied
+from symign.algebra.fields.quotients import INFINITIES
 from symign.algebra.products import product, settled
 from symign.algebra.rational import expand_log
 from symign.algebra.signs import is_negative, is_positive
@@ -33,7 +34,7 @@ def gamma_of(argument: Expr) -> Expr:
 
 def scaled(coefficient: Expr, value: Expr) -> Expr:
     """coefficient · value, where the value may be infinite."""
-    if value not in (S.Infinity, S.NegativeInfinity):
+    if value not in INFINITIES:
         whole = product(coefficient, value)
         if not value.is_Add or coefficient.is_Rational:
             return whole
@@ -48,7 +49,7 @@ def scaled(coefficient: Expr, value: Expr) -> Expr:
 
 def total(values: list[Expr]) -> Expr:
     """The sum of values that may be infinite. Parts that diverge both ways say nothing of the whole."""
-    infinite = {value for value in values if value in (S.Infinity, S.NegativeInfinity)}
+    infinite = {value for value in values if value in INFINITIES}
     if len(infinite) > 1:
         raise NoForm
     return infinite.pop() if infinite else added(*values)

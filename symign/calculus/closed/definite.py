@@ -26,6 +26,7 @@ from sympy import (
     tanh,
 )
 
+from symign.algebra.binders import SCOPES
 from symign.algebra.building import multiplied, replaced
 from symign.algebra.inspection import found_in, holds, mentions
 from symign.algebra.signs import assuming, is_negative, is_nonzero, is_positive, refine
@@ -45,7 +46,7 @@ from symign.calculus.closed.periods import unrolled
 from symign.calculus.closed.quadratics import two_quadratics
 from symign.calculus.closed.substitutions import Change, changes, common_change, shift
 from symign.calculus.closed.terms import Term, expand, linear, monomials, multiply_out, paired
-from symign.calculus.closed.variables import BINDERS, substitute, variable_on
+from symign.calculus.closed.variables import substitute, variable_on
 from symign.calculus.closed.waves import wave_integral
 from symign.core.parameters import Parameter, Range
 
@@ -118,7 +119,7 @@ def _by_pieces(integrand: Expr, x: Parameter) -> Expr:
 def _opened(integrand: Expr, signs: dict[Expr, int]) -> Expr:
     """`integrand` without the absolute values whose signs are given, which spares proving them."""
     known = [node for node in found_in(integrand, Abs) if node.args[0] in signs]
-    if holds(integrand, *BINDERS):
+    if holds(integrand, *SCOPES):
         return integrand
     return replaced(integrand, {node: multiplied(S(signs[node.args[0]]), node.args[0]) for node in known})
 

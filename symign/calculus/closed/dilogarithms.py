@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from sympy import Expr, S, log, polylog
+from sympy import Expr, S, log
 
 from symign.algebra.asymptotics import Tail, tail
+from symign.algebra.building import dilogarithm
 from symign.algebra.products import settled
 from symign.algebra.signs import is_nonzero, is_positive
 from symign.calculus.closed.cases import NoForm, sign_of, vanishes
@@ -59,9 +60,9 @@ def _primitive(first: Expr, second: Expr, x: Parameter, end: Expr) -> Expr:
         raise NoForm
     size = S.Zero if left_out else logarithm(below)
     if side < 0:
-        value = logarithm(settled(-offset / ratio)) * size - polylog(2, settled(below / offset))
+        value = logarithm(settled(-offset / ratio)) * size - dilogarithm(settled(below / offset))
     elif vanishes(inner):
         value = S.Zero
     else:
-        value = logarithm(inner) * (size - logarithm(offset)) + polylog(2, settled(1 - below / offset))
+        value = logarithm(inner) * (size - logarithm(offset)) + dilogarithm(settled(1 - below / offset))
     return value / second.diff(x)

@@ -146,6 +146,8 @@ def _value(series: Series) -> Expr:
     upper, lower, z, ends = series
     if len(upper) == 2 and len(lower) == 1 and z == 1:
         return _gauss(series)
+    if ends and upper[1:] == [1] and lower == [2]:
+        return S.One if vanishes(z) else (1 - _binomial_series(upper[0] - 1, z)) / ((1 - upper[0]) * z)
     if ends and (len(upper), len(lower)) != (1, 0):
         raise NoForm
     if ends and vanishes(settled(1 - z)):

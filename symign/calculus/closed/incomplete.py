@@ -2,7 +2,24 @@
 
 from math import perm
 
-from sympy import Ei, Expr, I, Pow, S, betainc, erf, erfc, erfi, exp, lowergamma, oo, pi, sqrt, uppergamma
+from sympy import (
+    Ei,
+    Expr,
+    I,
+    Pow,
+    S,
+    asin,
+    betainc,
+    erf,
+    erfc,
+    erfi,
+    exp,
+    lowergamma,
+    oo,
+    pi,
+    sqrt,
+    uppergamma,
+)
 
 from symign.algebra.building import added, applied, divided, multiplied, power, subtracted
 from symign.algebra.products import product, settled
@@ -49,15 +66,29 @@ def incomplete_beta(term: Term, u: Parameter) -> Expr | None:
         return None
     first = settled(reading.s / k)
     second = settled(t + 1 if sign < 0 else -t - first)
-    # With a whole or a half-whole exponent the integral is elementary.
-    if any(not is_positive(shape) or (2 * shape).is_Integer for shape in (first, second)):
+    arcsine = sign < 0 and all(is_natural(shape - S.Half) and shape < 12 for shape in (first, second))
+    # With any other whole or half-whole exponent, a change of variable makes the integral elementary.
+    if not arcsine and any(not is_positive(shape) or (2 * shape).is_Integer for shape in (first, second)):
         return None
     if sign < 0 and (u.high is oo or not is_nonnegative(a - u.high**k)):
         return None
     ends = [
         S.One if end is oo else settled(end**k / (a if sign < 0 else a + end**k)) for end in (u.low, u.high)
     ]
-    return a ** settled(first + t) * betainc(first, second, *ends) / k
+    if arcsine:
+        value = _arcsine_law(first, second, ends[1]) - _arcsine_law(first, second, ends[0])
+    else:
+        value = betainc(first, second, *ends)
+    return a ** settled(first + t) * value / k
+
+
+def _arcsine_law(a: Expr, b: Expr, z: Expr) -> Expr:
+    """∫ v^(a−1) (1 − v)^(b−1) dv from 0 to z, where a and b are odd halves."""
+    if a > 1:
+        return ((a - 1) * _arcsine_law(a - 1, b, z) - z ** (a - 1) * (1 - z) ** b) / (a + b - 1)
+    if b > 1:
+        return ((b - 1) * _arcsine_law(a, b - 1, z) + z**a * (1 - z) ** (b - 1)) / (a + b - 1)
+    return 2 * asin(sqrt(z))
 
 
 def _by_parts(end: Expr, degree: int, j: int, rate: Expr) -> Expr:

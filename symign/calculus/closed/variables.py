@@ -1,31 +1,19 @@
 """Bound variables that know their range."""
 
-from sympy import Basic, Derivative, Expr, Integral, Limit, Product, Subs, Sum, Symbol
+from sympy import Basic, Expr, Symbol
 
-from symign.algebra.building import replaced
-from symign.algebra.inspection import found_in, holds
+from symign.algebra.binders import symbols_with_bounds
 from symign.algebra.signs import current_facts
 from symign.calculus.closed.cases import NoForm
-from symign.core import operators
+from symign.calculus.supports import put
 from symign.core.parameters import Parameter, Range, fresh
-from symign.core.spaces import Functional
 from symign.runtime.errors import InputError
-
-BINDERS = (Integral, Sum, Product, Derivative, Subs, Limit, operators.Limit, Functional)
 
 
 def variable_on(span: Range, *beside: Basic, name: str = "u") -> Parameter:
     """A variable with this range that occurs neither `beside` it, nor in their bounds, nor in a fact."""
-    around = [*beside, span.low, span.high, *current_facts()]
-    for expression in around:
-        around += [
-            end
-            for parameter in found_in(expression, Parameter)
-            for end in (parameter.low, parameter.high)
-            if not end.is_number and end not in around
-        ]
     try:
-        return fresh(name, span, *around)
+        return fresh(name, span, *symbols_with_bounds(*beside, span.low, span.high, *current_facts()))
     except InputError:
         # The range is empty, so this is a case that cannot occur.
         raise NoForm from None
@@ -33,9 +21,7 @@ def variable_on(span: Range, *beside: Basic, name: str = "u") -> Parameter:
 
 def substitute(expression: Expr, variable: Symbol, value: Expr) -> Expr:
     """`expression` with `value` wherever `variable` is free."""
-    if holds(expression, *BINDERS):
-        return expression.subs(variable, value)
-    return replaced(expression, {variable: value})
+    return put(expression, {variable: value})
 
 
 def index_on(low: Expr, high: Expr, *beside: Basic) -> Parameter:

@@ -1,12 +1,15 @@
-"""Integrals with sines and cosines: damped waves, and the exponential of a wave over one period."""
+"""Integrals with sines and cosines: Fourier integrals, and the exponential of a wave over one period."""
 
 from typing import NamedTuple
 
-from sympy import Add, Expr, I, S, besseli, cos, exp, oo, pi, sin, sqrt
+from sympy import Add, Expr, I, S, besseli, cos, exp, gamma, oo, pi, sin, sqrt
 
-from symign.algebra.products import settled
-from symign.calculus.closed.cases import positive, vanishes
+from symign.algebra.products import product, settled
+from symign.algebra.signs import is_positive, refine
+from symign.calculus.closed.cases import positive, sign_of, vanishes
+from symign.calculus.closed.constants import gamma_of
 from symign.calculus.closed.incomplete import incomplete_integral
+from symign.calculus.closed.kernels import bessel_k, read
 from symign.calculus.closed.terms import Term, is_natural, linear
 from symign.core.parameters import Parameter
 
@@ -62,6 +65,9 @@ def wave_integral(term: Term, x: Parameter) -> Expr | None:
         periodic = len(inner) == len(term.rates) and not envelope.powers
         return _over_period(inner, harmonics, x) if periodic else None
     degree = envelope.powers.get(x, S.Zero)
+    if waves and not term.rates and x.high is oo and x.low in (0, -oo):
+        values = [_undamped(wave, envelope, x) for wave in harmonics if wave.amplitude != 0]
+        return None if None in values else Add(*values)
     if not waves or envelope.without(x).powers or not is_natural(degree) or degree > _MOST_WAVES:
         return None
     if set(term.rates) == {x**2} and x.low is -oo and x.high is oo:
@@ -99,6 +105,32 @@ def _damped(wave: Wave, degree: int, rate: Expr, end: Expr) -> Expr:
         parts.append(end**power * (cosine * cos(angle) + sine * sin(angle)))
         cosine, sine = -power * cosine, -power * sine
     return exp(rate * end) * Add(*parts)
+
+
+def _undamped(wave: Wave, envelope: Term, x: Parameter) -> Expr | None:
+    """The wave against x^(s−1), or against x^(0 or 1)·(a + x²)^t. It may converge only by oscillation."""
+    reading = read(envelope, x)
+    if reading is None or any(reading.log_orders) or not (side := sign_of(wave.frequency)):
+        return None
+    s, t, w = reading.s, reading.t, side * wave.frequency
+    even, odd = wave.amplitude * cos(wave.phase), -side * wave.amplitude * sin(wave.phase)
+    if not reading.binomial:
+        if x.low != 0 and s == 0 and even == 0:
+            return odd * pi
+        if x.low != 0 or not positive(1 - s) or not positive(s + 1 if even == 0 else s):
+            return None
+        if vanishes(s):
+            return odd * pi / 2
+        return gamma(s) * w**-s * (even * cos(pi * s / 2) + odd * sin(pi * s / 2))
+    a, b, k = reading.binomial
+    if (b, k) != (1, 2) or s not in (1, 2) or not is_positive(a):
+        return None
+    kept, cancelled = (even, odd) if s == 1 else (odd, even)
+    if (x.low == 0 and cancelled != 0) or not positive(settled(1 - s - 2 * t)):
+        return None
+    root, order = refine(product(sqrt(a))), settled(-t - S.Half)
+    half = product(sqrt(pi) / gamma_of(-t), root ** (s - 1), (w / (2 * root)) ** order)
+    return (1 if x.low == 0 else 2) * kept * half * bessel_k(order - s + 1, w * root)
 
 
 def _gaussian(wave: Wave, degree: int, a: Expr) -> Expr:

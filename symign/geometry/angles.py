@@ -6,7 +6,8 @@ from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_positive
 from symign.calculus.supports import put
 from symign.core.parameters import range_of
-from symign.geometry.patches import Patch, inner_point
+from symign.geometry.patches import Patch
+from symign.geometry.regions import between
 from symign.runtime.errors import UnsupportedError
 
 
@@ -32,7 +33,7 @@ def shorter_way_round(patch: Patch, density: Expr) -> Patch:
         if low.is_finite != high.is_finite:
             middle = low + period if low.is_finite else high - period
         else:
-            middle = inner_point(one)
+            middle = between(low, high)
         a[i], b[i] = middle - change / 2, middle + change / 2
     return patch._replace(a=tuple(a), b=tuple(b))
 

@@ -26,7 +26,7 @@ from symign.geometry.tensors import (
     Layout,
     Tensor,
 )
-from symign.models.checks import sample_points
+from symign.models.points import sample_points
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import InputError, NoValueError, PrecisionError, TooLargeError, UnsupportedError
 

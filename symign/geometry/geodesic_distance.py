@@ -1,21 +1,28 @@
 """The inert distance, which numerics evaluates by solving for the geodesic."""
 
+from functools import lru_cache, partial
+from itertools import combinations_with_replacement
 from typing import Any
 
-from flint import arb
-from sympy import Atom, Basic, Dummy, Expr, ImmutableMatrix, S, Symbol, default_sort_key, exp, log
+from flint import arb, ctx
+from sympy import Add, Atom, Basic, Dummy, Expr, ImmutableMatrix, Mul, S, Symbol, default_sort_key
 
+from symign.algebra.rational import normal
 from symign.calculus.supports import put
 from symign.core.parameters import range_of
 from symign.core.seam import Displayed
+from symign.geometry.geodesic_solver import geodesic_length
+from symign.geometry.minimality import Surroundings
 from symign.geometry.patches import Patch
-from symign.geometry.shortest import shortest_length
+from symign.geometry.regions import ranges, stretched, unstretched
+from symign.geometry.slopes import generic
 from symign.models.checks import check_values
 from symign.numerics.balls import Value, as_ball
-from symign.numerics.binders import bind
+from symign.numerics.landscape import Landscape
 from symign.numerics.operations import Operation
-from symign.numerics.program import Program
 from symign.runtime.errors import InputError, UnsupportedError
+
+_GUARD_BITS, _SURVEY_BITS = 80, 256
 
 
 class Chart(Atom):
@@ -82,19 +89,11 @@ class GeodesicDistance(Displayed, Expr):
     def numerical_method(self) -> tuple[Operation, list[Basic]]:
         """The operation that gives the value, with its arguments. The box is stretched over all space."""
         chart, size = self.args[0], len(self.points[0])
-        free = [Dummy(real=True) for _ in range(size)]
-        maps, inverses = zip(*map(_stretching, chart.coordinates, free), strict=True)
-        moved = dict(zip(chart.coordinates, maps, strict=True))
-        rates = [one.diff(u) for one, u in zip(maps, free, strict=True)]
-        entries = [
-            put(chart.metric[i, j], moved) * rates[i] * rates[j] for i in range(size) for j in range(size)
-        ]
-        program = Program(entries, [*free, *chart.constants], bind)
         constants = dict(zip(chart.constants, self.constants, strict=True))
         ends = [
-            put(inverse, {**constants, one: value})
+            put(stretched(*limits), {**constants, limits[0]: value})
             for point in self.points
-            for inverse, one, value in zip(inverses, chart.coordinates, point, strict=True)
+            for limits, value in zip(ranges(chart.coordinates), point, strict=True)
         ]
         if any(end.has(S.ComplexInfinity, S.NaN) for end in ends):
             raise UnsupportedError(f"{self} has a point on the edge of the ranges; take one inside them")
@@ -103,22 +102,46 @@ class GeodesicDistance(Displayed, Expr):
             balls = [as_ball(value) for value in values]
             if not all(type(ball) is arb for ball in balls):
                 raise InputError(f"a point of {self} lies outside the ranges of {list(chart.coordinates)}")
-
-            def metric(point: list[arb]) -> list[arb]:
-                registers = program.start([*point, *values[2 * size :]])
-                found = (as_ball(registers[place]) for place in program.outputs)
-                return [entry if type(entry) is arb else arb.nan() for entry in found]
-
-            return shortest_length(metric, balls[:size], balls[size : 2 * size])
+            return _shortest_length(chart, balls[:size], balls[size : 2 * size], balls[2 * size :])
 
         return Operation("binder", length, raw=True), [*ends, *self.constants]
 
 
-def _stretching(x: Symbol, u: Symbol) -> tuple[Expr, Expr]:
-    """x as a function of u, which runs over the whole line, and u as a function of x."""
-    low, high = range_of(x)[:2]
-    if low.is_infinite:
-        return (u, x) if high.is_infinite else (high - exp(u), log(high - x))
-    if high.is_infinite:
-        return low + exp(u), log(x - low)
-    return low + (high - low) / (1 + exp(-u)), log((x - low) / (high - x))
+@lru_cache(maxsize=32)
+def _compiled(chart: Chart) -> tuple[Landscape, Landscape, Landscape, list[bool]]:
+    """g; x(u), for stretched coordinates u; g(v, v) in those; and whether it varies with each u."""
+    metric = chart.metric.applyfunc(lambda entry: generic(entry, chart.coordinates))
+    free, velocity = ([Dummy(real=True) for _ in chart.coordinates] for _ in range(2))
+    places = {x: unstretched(u, *ends) for u, (x, *ends) in zip(free, ranges(chart.coordinates), strict=True)}
+    rates = [normal(1 / stretched(x, *ends).diff(x)) for x, *ends in ranges(chart.coordinates)]
+    pairs = list(combinations_with_replacement(range(metric.rows), 2))
+    entries = [metric[i, j] * rates[i] * rates[j] for i, j in pairs]
+    terms = (
+        Mul(put(entry, places), (2 - (i == j)) * velocity[i] * velocity[j], evaluate=False)
+        for entry, (i, j) in zip(entries, pairs, strict=True)
+    )
+    compiled = partial(Landscape, constants=chart.constants)
+    return (
+        compiled(list(metric), chart.coordinates),
+        compiled(list(places.values()), free),
+        compiled([Add(*terms, evaluate=False)], [*free, *velocity]),
+        [any(entry.has(x) and normal(entry).has(x) for entry in entries) for x in chart.coordinates],
+    )
+
+
+def _shortest_length(chart: Chart, a: list[arb], b: list[arb], constants: list[arb]) -> arb:
+    if all(x.overlaps(y) for x, y in zip(a, b, strict=True)):
+        return arb.nan()
+    bits, (metric, places, lagrangian, varies) = ctx.prec - 16, _compiled(chart)
+    with ctx.workprec(bits + _GUARD_BITS):
+        lagrangian.load(constants)
+        length = geodesic_length(lagrangian, a, b, bits)
+    with ctx.workprec(_SURVEY_BITS):
+        metric.load(constants)
+        places.load(constants)
+        if doubt := Surroundings(metric, places, varies, a, b, float(length)).doubt():
+            raise UnsupportedError(
+                f"a geodesic of length {length.str(10, radius=False)} joins the points, so the distance is at "
+                f"most that, but another curve may be shorter: {doubt}"
+            )
+    return length

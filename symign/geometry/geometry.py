@@ -27,6 +27,7 @@ from symign.geometry.geodesics import geodesic_equations
 from symign.geometry.tensors import Tensor
 from symign.models import checks
 from symign.models.model import Model, SampleModel, as_support
+from symign.models.points import sample_points
 from symign.numerics.evaluate import evaluate
 from symign.runtime.deadline import DEFAULT_TIMEOUT, seconds_left, within
 from symign.runtime.errors import InputError, PrecisionError, TimeLimitError, UnsupportedError
@@ -230,7 +231,7 @@ class Geometry:
         metric = self.metric
 
         def work() -> Expr:
-            for point in checks.sample_points(time, 7):
+            for point in sample_points(time, 7):
                 checks.check_values({one: put(value, point) for one, value in along.items()})
             rates = [one.diff(time) for one in path]
             pairs = ((i, j) for i in range(len(path)) for j in range(len(path)))

@@ -9,6 +9,7 @@ from symign.algebra.asymptotics import limit_at
 from symign.algebra.rational import is_zero, normal
 from symign.calculus.supports import outermost_first, put
 from symign.core.parameters import Range, fresh, range_of
+from symign.geometry.regions import between, ranges
 from symign.runtime.errors import NoValueError, UnsupportedError
 
 
@@ -52,7 +53,7 @@ class Patch(NamedTuple):
         """The same, in coordinates whose ranges do not depend on each other."""
         old: dict[Symbol, Expr] = {}
         new: dict[Symbol, tuple[Symbol, Expr]] = {}
-        for one in outermost_first([(one, *range_of(one)[:2]) for one in self.coordinates]):
+        for one in outermost_first(ranges(self.coordinates)):
             low, high = range_of(one)[:2]
             if not (low.has(*self.coordinates) or high.has(*self.coordinates)):
                 new[one] = (one, one)
@@ -70,13 +71,6 @@ class Patch(NamedTuple):
         return Patch(metric.applyfunc(normal), coordinates, a, b)
 
 
-def inner_point(coordinate: Symbol) -> Expr:
-    low, high = range_of(coordinate)[:2]
-    if low.is_infinite:
-        return S.Zero if high.is_infinite else high - 1
-    return low + 1 if high.is_infinite else (low + high) / 2
-
-
 def free_of(expression: Expr, coordinates: Sequence[Symbol]) -> Expr | None:
     """`expression` without the coordinates, if it is shown not to depend on them."""
     expression = normal(expression)
@@ -85,7 +79,7 @@ def free_of(expression: Expr, coordinates: Sequence[Symbol]) -> Expr | None:
         return expression
     if not all(is_zero(expression.diff(one)) for one in present):
         return None
-    value = normal(put(expression, {one: inner_point(one) for one in present}))
+    value = normal(put(expression, {one: between(*range_of(one)[:2]) for one in present}))
     return value if not value.has(*coordinates) and is_zero(expression - value) else None
 
 

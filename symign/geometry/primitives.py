@@ -11,7 +11,8 @@ from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
 from symign.calculus.supports import put
 from symign.core.parameters import fresh, range_of
-from symign.geometry.patches import free_of, inner_point
+from symign.geometry.patches import free_of
+from symign.geometry.regions import between
 
 Formula = Callable[[Expr], Expr]
 
@@ -98,5 +99,5 @@ def _substitutions(function: Expr, x: Symbol) -> Iterator[Expr]:
 
 def _by_integration(function: Expr, x: Symbol) -> Expr | None:
     t = fresh("t", range_of(x), function, x)
-    found = closed_form(Integral(put(function, {x: t}), (t, inner_point(x), x)))
+    found = closed_form(Integral(put(function, {x: t}), (t, between(*range_of(x)[:2]), x)))
     return None if found.has(Integral, sp.Sum, sp.Piecewise, S.Infinity, S.NegativeInfinity) else found

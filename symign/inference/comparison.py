@@ -9,12 +9,11 @@ from sympy import Add, Expr, Integral, Mul, S, Sum, Symbol
 from symign.algebra.rational import is_zero
 from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
-from symign.calculus.supports import outermost_first
 from symign.core.expressions import as_list
 from symign.core.functionals import Mass
-from symign.core.parameters import range_of
 from symign.core.seam import as_latex
 from symign.geometry.geometry import Geometry
+from symign.geometry.regions import integral, ranges
 from symign.inference.data import Observations, read
 from symign.models.model import Model
 from symign.numerics.evaluate import evaluate
@@ -100,9 +99,7 @@ def _weighed(model: Model, data: Observations | None) -> tuple[Expr, Expr]:
         raise InputError(f"the density of {model.name} has no finite value at one of the observations")
     if is_zero(likelihood):
         return volume, S.Zero
-    limits = {one: (one, *range_of(one)[:2]) for one in model.parameters}
-    order = reversed(outermost_first(list(limits.values())))
-    weight = closed_form(Integral(likelihood * geometry.volume_element, *map(limits.get, order)))
+    weight = closed_form(integral(likelihood * geometry.volume_element, ranges(model.parameters)))
     return volume, _finite(tidy(weight), f"the evidence for {model.name}")
 
 

@@ -15,13 +15,13 @@ from symign.core.expressions import as_expression, exact
 from symign.core.functionals import Mass
 from symign.core.members import Member
 from symign.core.seam import as_latex
+from symign.geometry.regions import integral_where, margins, ranges
 from symign.inference.action import checked_settings
 from symign.inference.laws import quantiles
 from symign.inference.laws.law import Law, tidied, where
 from symign.inference.laws.predictor import predictor
-from symign.inference.laws.priors import check_symbols, ranges
+from symign.inference.laws.priors import check_symbols
 from symign.inference.optima.optimum import global_minimum
-from symign.inference.regions import integral_where, margins
 from symign.models.model import Model
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError, NoValueError
@@ -182,7 +182,7 @@ class Posterior:
         return where(tidied(value), self._law.condition)
 
     def _on_region(self, formula: Expr) -> Expr:
-        cuts = [one >= 0 for one in margins(self.region) if one not in margins(ranges(self.model))]
+        cuts = [one >= 0 for one in margins(self.region) if one not in margins(ranges(self.parameters))]
         return Piecewise((formula, And(*cuts)), (0, True))
 
     def __repr__(self) -> str:

@@ -8,7 +8,7 @@ from symign.algebra.signs import assuming, is_nonnegative, is_positive
 from symign.calculus.integrate import closed_form
 from symign.core.expressions import as_expression, exact
 from symign.core.functionals import Mass
-from symign.core.parameters import range_of
+from symign.geometry.regions import ranges
 from symign.inference.data import Data, Observations, observations
 from symign.inference.evidence.objective import objective
 from symign.inference.optima.optimum import global_minimum
@@ -65,7 +65,7 @@ def _by_bare_sum(model: Model, data: Observations, order: Expr, digits: int) -> 
         raise UnsupportedError(f"the support or the mass of {model.name} is not shown to be fixed: {remedy}")
     total = data.written_out(model.density**order)
     try:
-        return global_minimum(-total, [(one, *range_of(one)[:2]) for one in model.parameters], digits)
+        return global_minimum(-total, ranges(model.parameters), digits)
     except NoValueError as error:
         if "unbounded" not in str(error):
             raise

@@ -10,11 +10,12 @@ from sympy import Expr, S
 
 from symign.core.expressions import as_expression, exact
 from symign.inference.action import checked_settings
-from symign.inference.ground.iteration import UNSETTLED, Descent, State, descend, dot
+from symign.inference.ground.iteration import UNSETTLED, Descent, State, descend
 from symign.inference.ground.nodes import curves
 from symign.inference.ground.theories import Grid, Theories
-from symign.inference.optima.landscape import number
 from symign.numerics.balls import PRECISION_LOCK, ZERO, Value, as_float, bits_for
+from symign.numerics.landscape import number
+from symign.numerics.matrices import dot
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError, PrecisionError
 from symign.runtime.guards import check_digits

@@ -1,7 +1,7 @@
 """Functions of a few variables with their first two derivatives, at points and bounded over boxes."""
 
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache, reduce
 from typing import Any, NamedTuple
 
@@ -11,10 +11,10 @@ from sympy import Basic, Dummy, Expr, S, Symbol
 
 from symign.numerics.balls import NAN, ZERO, as_ball
 from symign.numerics.binders import bind
-from symign.numerics.integration.grids import Field
+from symign.numerics.fields import Field
 from symign.numerics.program import value_of
 from symign.numerics.survey.intervals import Interval, hull, plus, times
-from symign.numerics.tight_forms import GammaGap, LogCosh
+from symign.numerics.tight_forms import GammaGap, LogCosh, StirlingRest
 from symign.runtime.errors import UnsupportedError
 
 # The nodes and weights that stand in for an integral.
@@ -53,6 +53,9 @@ def at_point(form: Expr) -> Callable[[arb], arb]:
         order, shift, _ = form.args
         whole = at_point(sp.loggamma(ARGUMENT).diff(ARGUMENT, order))
         return lambda x: whole(x + fmpq(shift.p, shift.q)) - whole(x)
+    if form.func is StirlingRest:
+        rest = sp.loggamma(ARGUMENT) - ARGUMENT * sp.log(ARGUMENT) + ARGUMENT
+        form = rest.diff(ARGUMENT, form.args[0])
     if form.func in _QUICK:
         return _QUICK[form.func]
     field = Field([form], [ARGUMENT])
@@ -66,7 +69,7 @@ def over_interval(form: Expr) -> Callable[[Interval], Interval]:
     turns_at_zero = form.is_Pow or form.func in (sp.Abs, sp.cosh, LogCosh, sp.DiracDelta)
     if form.func is sp.besseli:
         turns_at_zero = bool(form.args[0].is_Integer)
-    monotonic = form.func in (*_MONOTONIC, GammaGap)
+    monotonic = form.func in (*_MONOTONIC, GammaGap, StirlingRest)
     start = _MONOTONIC_ABOVE.get(form.func) if len(form.args) == 1 or form.func is sp.polygamma else None
     is_log_gamma = form.func is sp.loggamma
 
@@ -162,6 +165,18 @@ class Landscape:
         for place, function, a, b in stages[order]:
             registers[place] = function(registers[a]) if b is None else function(registers[a], registers[b])
         return [[registers[place] for place in places] for places in self._outputs[: order + 1]]
+
+    def steps_over(self, box: Sequence[Interval]) -> Iterator[tuple[Any, list[Interval], bool]]:
+        """Each "+", "*" or function in the values, bounds on its arguments, and if the first is linear."""
+        self.over(box)
+        registers, linear = self._compiled[INTERVALS][0], set(range(self.size))
+        for place, kind, *sources in self._moving:
+            if place >= self.cost:
+                return
+            moving = [one for one in sources if one is not None and self._steps[one][0] != "constant"]
+            if linear.issuperset(moving) and (kind == "+" or (kind == "*" and len(moving) == 1)):
+                linear.add(place)
+            yield kind, [registers[one] for one in sources if one is not None], sources[0] in linear
 
     def _emit(self, *step: Any) -> int:
         if step not in self._places:

@@ -3,11 +3,12 @@
 import sympy as sp
 from sympy import Expr
 
+from symign.algebra.rational import expand_log
 from symign.algebra.signs import is_positive
 
 
 def tightened(function: Expr) -> Expr:
-    return _with_log_cosh(_with_gamma_gaps(function))
+    return _with_stirling(_with_log_sums(_with_gamma_gaps(function)))
 
 
 class LogCosh(sp.Function):
@@ -17,25 +18,61 @@ class LogCosh(sp.Function):
         return sp.tanh(self.args[0])
 
 
-def _with_log_cosh(function: Expr) -> Expr:
-    """log(e^a + e^b) is (a + b)/2 + log(2 cosh((a − b)/2)), and the mean may cancel against other terms."""
-    means, halves = {}, {}
-    for node in function.atoms(sp.log):
-        a, *others = map(_exponent, sp.Add.make_args(node.args[0]))
-        b = others[0] if len(others) == 1 else None
-        if a is not None and b is not None and node.free_symbols:
-            means[node], halves[node] = (a + b) / 2, sp.factor_terms((a - b) / 2)
-    if not halves:
+def _with_log_sums(function: Expr) -> Expr:
+    """Each log Σ e^a as a linear part, which may cancel against other terms, and a rest that grows less."""
+    splits = {node: found for node in function.atoms(sp.log) if node.free_symbols and (found := _split(node))}
+    if not splits:
         return function
     # Stand-ins keep the arguments whole while the rest is multiplied out.
-    masks = {node: sp.Dummy() for node in sorted(halves, key=sp.default_sort_key)}
-    opened = sp.expand_mul(function.xreplace({node: means[node] + mask for node, mask in masks.items()}))
-    return opened.xreplace({mask: LogCosh(halves[node]) for node, mask in masks.items()})
+    masks = {node: sp.Dummy() for node in sorted(splits, key=sp.default_sort_key)}
+    opened = sp.expand_mul(function.xreplace({node: splits[node][0] + mask for node, mask in masks.items()}))
+    return opened.xreplace({mask: splits[node][1] for node, mask in masks.items()})
 
 
-def _exponent(term: Expr) -> Expr | None:
-    factors = () if term == 1 else sp.Mul.make_args(term)
-    return sp.Add(*(one.exp for one in factors)) if all(isinstance(one, sp.exp) for one in factors) else None
+def _split(node: Expr) -> tuple[Expr, Expr] | None:
+    terms = sp.Add.make_args(node.args[0])
+    if len(terms) < 2 or not all(_is_exponential(term) for term in terms):
+        return None
+    exponents = [expand_log(term) for term in terms]
+    if len(terms) == 2:
+        a, b = exponents
+        return (a + b) / 2, LogCosh(sp.factor_terms((a - b) / 2))
+    z, *others = node.free_symbols
+    rates = [exponent.diff(z) for exponent in exponents]
+    if others or not is_positive(z) or not all(rate.is_number for rate in rates):
+        return None
+    top = max(rates, key=float)
+    sizes = [term.xreplace({z: sp.S.Zero}) for term in terms]
+    total = sp.Add(*sizes)
+    shrunk = (size / total * sp.exp((rate - top) * z) for size, rate in zip(sizes, rates, strict=True))
+    return top * z + expand_log(total), sp.log(sp.Add(*shrunk))
+
+
+def _is_exponential(term: Expr) -> bool:
+    bases = (factor.as_base_exp()[0] for factor in sp.Mul.make_args(term))
+    return all(base.is_number and is_positive(base) for base in bases)
+
+
+class StirlingRest(sp.Function):
+    """The k-th derivative of log Γ(z) − z log z + z, which is monotonic for z > 0."""
+
+    def fdiff(self, argindex: int = 2) -> Expr:
+        return StirlingRest(self.args[0] + 1, self.args[1])
+
+
+def _with_stirling(function: Expr) -> Expr:
+    """Without each term z log z that a log Γ(z) cancels."""
+    for node in sorted(function.atoms(sp.loggamma), key=sp.default_sort_key):
+        (z,) = node.args
+        if len(z.free_symbols) != 1 or z.is_Add or not is_positive(z):
+            continue
+        leading = z * expand_log(z)
+        trial = function.xreplace({node: StirlingRest(0, z) + leading - z})
+        before, after = (sp.expand_mul(one, deep=False) for one in (function, trial))
+        shape = z.as_coeff_Mul()[1] * sp.log(*z.free_symbols)
+        if before.coeff(shape) != 0 and after.coeff(shape) == 0:
+            function = after
+    return function
 
 
 class GammaGap(sp.Function):

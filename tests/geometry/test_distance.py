@@ -169,10 +169,33 @@ def test_gamma_is_a_metric_space_in_any_coordinates():
     assert agree(distance(GAMMA, [r, s], [1, 1], [4, 4]), along)
 
 
-def test_the_shortest_of_several_geodesics_is_found():
-    # The straight line over the hill is a geodesic too, of length 4 + 6·√π·erf(2).
-    metric = sp.eye(2) * (1 + 6 * exp(-(x**2) - y**2)) ** 2
-    assert 4 < si.evaluate(distance(metric, [x, y], [-2, 0], [2, 0]), 4) < 8
+@pytest.mark.parametrize(
+    "factor",
+    [
+        1 - Rational(99, 100) * exp(-4 * (y - 3) ** 2),
+        1 - Rational(999, 1000) * exp(-(10**6) * (y - 1) ** 2),
+        1 - Rational(99, 100) * exp(-(10**4) * (y - 1 - x / 100) ** 2),
+        1 - Rational(99, 100) / (1 + 10**8 * (y + 2) ** 2),
+        1 - (sp.tanh(10**5 * (y - 1)) - sp.tanh(10**5 * (y - 1) - 10)) * Rational(49, 100),
+    ],
+)
+def test_a_geodesic_beside_a_shortcut_is_not_taken_for_the_distance(factor):
+    # The straight line has length 10. Going by the valley, however narrow, takes less than 7.
+    with pytest.raises(UnsupportedError, match=r"length (10\.0|9\.9).*may be shorter"):
+        si.evaluate(distance(sp.eye(2) * factor**2, [x, y], [0, 0], [10, 0]), 4)
+
+
+def test_a_short_geodesic_in_positive_curvature_is_the_distance():
+    sphere = sp.eye(2) * 4 / (1 + x**2 + y**2) ** 2
+    assert agree(distance(sphere, [x, y], [0, 0], [0.15, 0.2]), 2 * sp.atan(Rational(1, 4)))
+
+
+def test_three_dimensions_need_curvature_that_is_nowhere_positive():
+    # The diagonal is a geodesic by symmetry.
+    along = sp.Integral(sqrt(3 * sp.polygamma(1, r) - 9 * sp.polygamma(1, 3 * r)), (r, 1, 2))
+    assert agree(si.Geometry(si.families.dirichlet(3)).distance([1, 1, 1], [2, 2, 2]), along, 8)
+    with pytest.raises(UnsupportedError, match="positive curvature"):
+        si.evaluate(distance(sp.eye(3) / (1 + x**2 + y**2 + z**2) ** 2, [x, y, z], [0, 0, 0], [1, 0, 0]), 4)
 
 
 def test_the_inert_distance_takes_values_and_prints():

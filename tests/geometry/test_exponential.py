@@ -3,7 +3,7 @@ from sympy import Matrix, Piecewise, Rational, Symbol, exp, hessian, log, oo, pi
 
 import symign as si
 from symign.geometry.exponential import exponential_family
-from symign.models.checks import sample_points
+from symign.models.points import sample_points
 
 F = si.families
 x, t, a = Symbol("x", real=True), si.Parameter("t", 0, 1), si.Parameter("a", 0, oo)

@@ -2,14 +2,14 @@ import random
 
 import pytest
 from mpmath import mp
-from sympy import Rational, Sum, Symbol, cos, cosh, exp, gamma, log, loggamma, oo, pi, sqrt, symbols
+from sympy import Rational, Sum, Symbol, cos, cosh, exp, gamma, lambdify, log, loggamma, oo, pi, sqrt, symbols
 
 import symign as si
 from symign.inference.data import Data
 from symign.inference.estimate import estimate
 from symign.inference.optima.convexity import is_convex_somehow
 from symign.inference.optima.optimum import global_minimum
-from symign.runtime.errors import InputError, NoValueError, UnsupportedError
+from symign.runtime.errors import InputError, NoValueError, PrecisionError, UnsupportedError
 
 F = si.families
 x, m, s = Symbol("x", real=True), si.Parameter("m"), si.Parameter("s", 0, oo)
@@ -188,12 +188,34 @@ def test_a_best_point_that_is_not_shown_global_is_no_answer():
         estimate(F.normal, [0, 1, 3], HALF, "smoothed", digits=4)
 
 
-def test_a_deeper_well_beyond_the_window_is_not_passed_over():
-    function = -exp(-(log(s) ** 2)) - 2 * exp(-((log(s) - 300) ** 2))
-    with pytest.raises(UnsupportedError, match=r"best one found is s = 1\.94242639\d*e\+130"):
-        global_minimum(function, [(s, 0, oo)])
+@pytest.mark.parametrize("near", [-exp(-(log(s) ** 2)), s / (1 + s)])
+@pytest.mark.parametrize("far", [300, 10**5, -(10**9)])
+def test_a_deeper_well_however_far_is_not_passed_over(near, far):
     with pytest.raises(UnsupportedError, match="best one found"):
-        global_minimum(s / (1 + s) - 2 * exp(-((log(s) - 300) ** 2)), [(s, 0, oo)])
+        global_minimum(near - 2 * exp(-((log(s) - far) ** 2)), [(s, 0, oo)])
+
+
+def test_a_far_part_of_the_truth_is_not_passed_over():
+    truth = (3 * exp(-((x + 1) ** 2) / 2) + 2 * exp(-((x - 10**4) ** 2) / 2)) / (5 * sqrt(2 * pi))
+    with pytest.raises(PrecisionError):
+        estimate(NORMAL, None, HALF, truth, digits=3)
+
+
+@pytest.mark.parametrize(
+    ("model", "data"),
+    [
+        (F.lomax, [0.1, 0.3, 0.4, 1.1, 2, 5, 30]),
+        (F.kumaraswamy, [0.1, 0.3, 0.35, 0.6, 0.8]),
+        (F.generalized_normal, [-3, 0.1, 0.3, -0.5, 1, 1.2, -0.7, 0.2]),
+        (F.frechet, [0.5, 1.2, 2.9, 3.1, 7]),
+    ],
+)
+def test_likelihoods_that_are_flat_or_steep_far_out(model, data):
+    member = model(*model.parameters)
+    total = sum(log(member.at(Rational(str(one)))) for one in data)
+    scores = lambdify(model.parameters, [total.diff(one) for one in model.parameters], "mpmath")
+    found = values(model, data, digits=12)
+    assert max(map(abs, scores(*map(float, found)))) < 1e-9
 
 
 def test_logistic_location_and_scale():

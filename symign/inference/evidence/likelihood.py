@@ -24,9 +24,9 @@ from symign.algebra.signs import assuming, decide, is_negative, is_nonnegative, 
 from symign.calculus.members import lower
 from symign.calculus.supports import outermost_first, put, ranged
 from symign.core.parameters import range_of
+from symign.geometry.regions import Region
 from symign.inference.data import Observations
 from symign.inference.evidence.data_sums import DataSum
-from symign.inference.regions import Region
 from symign.models.model import Model
 from symign.models.statistics import separate
 from symign.numerics.evaluate import enclose

@@ -1,15 +1,15 @@
 """A kernel estimate of the density of continuous data."""
 
-from sympy import Dummy, Expr, Integral, Rational, S, Tuple, exp, log, pi, sqrt
+from sympy import Dummy, Expr, Integral, Rational, S, Tuple, exp, pi, sqrt
 
 from symign.calculus.integrate import closed_form
 from symign.calculus.members import lower
 from symign.calculus.supports import put
 from symign.core.members import Member
+from symign.geometry.regions import Limits, stretched, unstretched
 from symign.inference.data import Observations
 from symign.inference.evidence.likelihood import log_terms
 from symign.inference.evidence.overlap import Kernels, Overlap
-from symign.inference.regions import Limits
 from symign.models.model import Model
 from symign.numerics.evaluate import evaluate
 from symign.numerics.integration.cubature import is_plain
@@ -30,7 +30,7 @@ def smoothed_overlap(model: Model, data: Observations, order: Expr) -> Expr | No
         return None
     (x, low, high), _, kernels = _kernels(model, data)
     y = Dummy("y", dummy_index=0, real=True)
-    place = _unstretched(y, low, high)
+    place = unstretched(y, low, high)
     density = put(lower(model.density), {x: place}) * place.diff(y)
     return Overlap(density, Tuple(y), kernels, order) if is_plain(density) else None
 
@@ -42,7 +42,7 @@ def smoothed_mean_log(model: Model, data: Observations) -> Expr | None:
         return None
     (x, low, high), scale, kernels = _kernels(model, data)
     centre, z = Dummy(real=True), Dummy(real=True)
-    place, bell = _unstretched(centre + kernels.width * z, low, high), exp(-(z**2) / 2) / sqrt(2 * pi)
+    place, bell = unstretched(centre + kernels.width * z, low, high), exp(-(z**2) / 2) / sqrt(2 * pi)
     total = S.Zero
     for statistic, factor in terms:
         mean = closed_form(Integral(put(statistic, {x: place}) * bell, (z, S.NegativeInfinity, S.Infinity)))
@@ -50,12 +50,6 @@ def smoothed_mean_log(model: Model, data: Observations) -> Expr | None:
             return None
         total += factor * data.total(put(mean, {centre: scale})) / data.size
     return total
-
-
-def _unstretched(y: Expr, low: Expr, high: Expr) -> Expr:
-    if low.is_infinite:
-        return y if high.is_infinite else high - exp(-y)
-    return low + (exp(y) if high.is_infinite else (high - low) / (1 + exp(-y)))
 
 
 def _kernels(model: Model, data: Observations) -> tuple[Limits, Expr, Kernels]:
@@ -66,7 +60,7 @@ def _kernels(model: Model, data: Observations) -> tuple[Limits, Expr, Kernels]:
     high = S.Infinity if high.has(*model.parameters) else high
     if any(end in (low, high) for end in data.extremes(x)):
         raise InputError("an observation on the edge of the support cannot be smoothed: give a density")
-    scale: Expr = (0 if low.is_infinite else log(x - low)) - (0 if high.is_infinite else log(high - x)) or x
+    scale = stretched(x, low, high)
     data.require_few()
     points = [(data.at(scale, row), times) for row, times in data.rows()]
     return (x, low, high), scale, Kernels(points, _width(points))

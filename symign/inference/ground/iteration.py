@@ -12,9 +12,9 @@ from typing import NamedTuple
 from flint import arb, arb_mat, ctx, fmpz_mat
 
 from symign.numerics.balls import ONE, ZERO
+from symign.numerics.matrices import Vector, applied, dot
 
 MINIMUM, SADDLE, STATIONARY, UNSETTLED = "local minimum", "saddle", "stationary point", "not converged"
-Vector = Sequence[arb]
 
 _FIRST_LOOK = 1e-7
 _FIXED_BITS, _SQUARINGS, _HALVINGS = 80, 40, 24
@@ -38,14 +38,6 @@ class Descent(NamedTuple):
     kind: str
     rate: float
     escapes: int
-
-
-def dot(first: Vector, second: Vector) -> arb:
-    return sum((a * b for a, b in zip(first, second, strict=True)), ZERO)
-
-
-def _times(matrix: arb_mat, vector: Vector) -> list[arb]:
-    return [entry.mid() for entry in (matrix * arb_mat(len(vector), 1, vector)).entries()]
 
 
 def _log(value: arb) -> arb:
@@ -98,7 +90,7 @@ class Table:
         else:
             dual = [ZERO if q.is_zero() else q ** (1 - delta) for q in t]
             shared, factor = (1 - delta) * mass, 1 / (delta * (1 - delta))
-        crossed = _times(coordinates, [q * cell for q, cell in zip(dual, self.cells, strict=True)])
+        crossed = applied(coordinates, [q * cell for q, cell in zip(dual, self.cells, strict=True)])
         return [((a + shared - b) * factor).mid() for a, b in zip(own, crossed, strict=True)]
 
     def _exponent(self, deviation: arb) -> arb:
@@ -108,7 +100,7 @@ class Table:
     def after(self, eta: Vector) -> State:
         """t from η by (4), and then η from t by (3)."""
         mass = sum(eta, ZERO)
-        means = zip(_times(self._transposed, eta), self._vanishes, strict=True)
+        means = zip(applied(self._transposed, eta), self._vanishes, strict=True)
         t = [ZERO if vanishes else self._from_coordinate(mean / mass) for mean, vanishes in means]
         deviations = self._deviations(self._own, self._coordinates, t)
         exponents = [self._exponent(deviation).mid() for deviation in deviations]
@@ -212,7 +204,7 @@ def _softest_mode(coupling: arb_mat) -> tuple[float, list[arb]]:
             break
         power *= power
     outcomes = fixed.transpose() * vector if is_wide else vector
-    return lower, _times(coupling, list(map(arb, outcomes.entries())))
+    return lower, applied(coupling, list(map(arb, outcomes.entries())))
 
 
 def _downhill(table: Table, state: State, mode: Vector) -> State | None:

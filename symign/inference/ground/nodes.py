@@ -6,9 +6,9 @@ from itertools import count, pairwise
 from flint import arb, ctx, fmpq
 from sympy import Expr, S, Symbol
 
-from symign.inference.optima.landscape import number
 from symign.numerics.balls import ONE, ZERO, Value, as_ball
 from symign.numerics.binders import bind
+from symign.numerics.landscape import number
 from symign.numerics.program import Program
 from symign.numerics.steps import run_carefully
 from symign.runtime.errors import InputError, PrecisionError

@@ -13,12 +13,13 @@ from symign.core.functionals import Mass
 from symign.core.members import Member
 from symign.core.parameters import Range, range_of
 from symign.geometry.geometry import Geometry
-from symign.inference.ground.iteration import Table, Vector, dot
+from symign.inference.ground.iteration import Table
 from symign.inference.ground.nodes import Curve, Node, curves, integer_nodes, is_whole_line, peak, real_nodes
-from symign.inference.optima.landscape import number
 from symign.models.model import Model
 from symign.numerics.balls import ONE, ZERO, Value, as_ball
 from symign.numerics.evaluate import evaluate
+from symign.numerics.landscape import number
+from symign.numerics.matrices import Vector, dot
 from symign.runtime.errors import InputError, PrecisionError, UnsupportedError
 
 _MOST_ENTRIES = 600_000

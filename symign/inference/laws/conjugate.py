@@ -16,7 +16,7 @@ from symign.algebra.tidy import tidy
 from symign.calculus.supports import put, ranged, settled
 from symign.core.members import Member
 from symign.core.parameters import Parameter, range_of
-from symign.inference.regions import Limits, Region
+from symign.geometry.regions import Limits, Region
 from symign.models import catalogue
 from symign.models.model import as_support
 

@@ -1,11 +1,12 @@
 """The weight that a direct posterior gives the prior, as a constant times a function of the parameters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sympy import Add, Basic, Expr, Mul, Piecewise, S, Symbol, exp, log
 
 from symign.inference.action import direct_likelihood
 from symign.inference.data import Data, Observations
+from symign.inference.optima.profiles import separated_terms
 from symign.models.model import Model
 
 
@@ -24,21 +25,12 @@ def weight(deviation: Expr, beta: Expr, nu: Expr, parameters: Sequence[Symbol]) 
 def exponentiated(exponent: Expr, parameters: Sequence[Symbol]) -> tuple[Expr, Expr]:
     """The constant part of `exponent`, and exp of the rest with its logarithms turned into powers."""
     factors: dict[Expr, list[Expr]] = {S.One: []}
-    for factor, part in _terms(exponent, parameters):
+    for factor, part in separated_terms(exponent, parameters):
         factors.setdefault(part, []).append(factor)
     constant = Add(*factors.pop(S.One))
     powers = [part.args[0] ** Add(*times) for part, times in factors.items() if isinstance(part, log)]
     rest = Add(*(Add(*times) * part for part, times in factors.items() if not isinstance(part, log)))
     return constant, Mul(*powers) * exp(rest)
-
-
-def _terms(total: Expr, parameters: Sequence[Symbol]) -> Iterator[tuple[Expr, Expr]]:
-    for term in Add.make_args(total):
-        factor, part = term.as_independent(*parameters, as_Add=False)
-        if part.is_Add:
-            yield from ((factor * inner, rest) for inner, rest in _terms(part, parameters))
-        else:
-            yield factor, part
 
 
 def facts_about(model: Model, data: Observations | None) -> tuple[Basic, ...]:

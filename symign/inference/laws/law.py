@@ -28,11 +28,11 @@ from symign.calculus.integrate import closed_form
 from symign.calculus.supports import put
 from symign.core.expressions import exact
 from symign.core.parameters import Range, fresh
+from symign.geometry.regions import Region, inner_point, integral
 from symign.inference.evidence.data_sums import DataSum
 from symign.inference.evidence.overlap import Overlap
 from symign.inference.laws.conjugate import Match, recognised
 from symign.inference.optima.convexity import is_continuous
-from symign.inference.regions import Region, inner_point, integral
 from symign.numerics.balls import as_float
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError

@@ -7,8 +7,8 @@ from symign.algebra.signs import is_positive
 from symign.calculus.integrate import closed_form
 from symign.calculus.supports import put, ranged
 from symign.core.members import Member
+from symign.geometry.regions import integral_where, margins
 from symign.inference.laws.law import Law, tidied, where
-from symign.inference.regions import integral_where, margins
 from symign.models.model import Model
 from symign.runtime.errors import NoValueError, UnsupportedError
 

@@ -9,16 +9,11 @@ from symign.algebra.signs import is_nonpositive, refine
 from symign.calculus.supports import put
 from symign.core.expressions import as_expression, exact
 from symign.core.members import Member
-from symign.core.parameters import range_of
 from symign.geometry.geometry import Geometry
-from symign.inference.regions import Limits, Region
+from symign.geometry.regions import Limits, Region, ranges
 from symign.models import checks
 from symign.models.model import Model
 from symign.runtime.errors import InputError, UnsupportedError
-
-
-def ranges(model: Model) -> list[Limits]:
-    return [(one, range_of(one).low, range_of(one).high) for one in model.parameters]
 
 
 def intersection(first: Region, second: Region) -> list[Limits]:
@@ -36,7 +31,7 @@ def intersection(first: Region, second: Region) -> list[Limits]:
 def as_prior(model: Model, prior: Any) -> tuple[Expr, list[Limits]]:
     """The prior's formula in the model's parameters, and the region off which it is zero."""
     if prior is None:
-        return _jeffreys(model), ranges(model)
+        return _jeffreys(model), ranges(model.parameters)
     if isinstance(prior, Model):
         raise InputError(
             f"a prior is one density, not a model: call {prior.name} with its parameters' values"
@@ -49,8 +44,8 @@ def as_prior(model: Model, prior: Any) -> tuple[Expr, list[Limits]]:
     check_symbols(model, formula, "the prior")
     if formula.has(S.NaN, S.ComplexInfinity) or formula.is_infinite or is_zero(formula):
         raise InputError(f"a prior must be finite, and positive somewhere, but it is {formula}")
-    checks.check_density(formula, Tuple(*ranges(model)), False)
-    return formula, ranges(model)
+    checks.check_density(formula, Tuple(*ranges(model.parameters)), False)
+    return formula, ranges(model.parameters)
 
 
 def check_symbols(model: Model, formula: Any, role: str) -> None:
@@ -83,4 +78,4 @@ def _from_member(model: Model, member: Member) -> tuple[Expr, list[Limits]]:
         raise InputError(f"the prior {member} has the model's parameter {min(shared, key=str)} as a constant")
     renaming = dict(zip(member.variables, model.parameters, strict=True))
     support = [tuple(put(part, renaming) for part in limits) for limits in member.support]
-    return put(member.density, renaming), intersection(ranges(model), support)
+    return put(member.density, renaming), intersection(ranges(model.parameters), support)

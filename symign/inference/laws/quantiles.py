@@ -9,10 +9,10 @@ from sympy import Expr, Integral, Rational, S, Symbol
 
 from symign.algebra.rational import is_zero
 from symign.calculus.integrate import closed_form
-from symign.inference.regions import (
+from symign.geometry.regions import (
     Limits,
     Region,
-    inner_point,
+    between,
     integral,
     integral_where,
     margins,
@@ -85,7 +85,7 @@ class _Marginal:
             mean = (self.mass(self.low, self.high, 2 * _ROUGH_DIGITS, self.parameter) / total).mid()
             square = (self.parameter - _exact(mean)) ** 2
             return mean, (self.mass(self.low, self.high, _ROUGH_DIGITS, square) / total).sqrt().mid()
-        return _ball(inner_point([(self.parameter, self.low, self.high)])[self.parameter]), arb(0)
+        return _ball(between(self.low, self.high)), arb(0)
 
 
 def _with_outermost(region: Region, parameter: Symbol) -> list[Limits] | None:
@@ -108,7 +108,7 @@ def _quantile(marginal: _Marginal, side: int, start: arb, target: arb, digits: i
         return mass + (-side if new > old else side) * piece
 
     left, right = marginal.ends
-    point = start.mid() if left < start < right else _between(left, right)
+    point = start.mid() if left < start < right else _halfway(left, right)
     ends = (marginal.low, _exact(point)) if side < 0 else (_exact(point), marginal.high)
     mass = marginal.mass(*ends, working)
     for _ in range(_MOST_STEPS):
@@ -125,7 +125,7 @@ def _quantile(marginal: _Marginal, side: int, start: arb, target: arb, digits: i
             break
         guess = (point + step.mid()).mid()
         if not (step.is_finite() and left < guess < right and abs(step.mid()) < 100 * (1 + abs(point))):
-            guess = _between(left, right)
+            guess = _halfway(left, right)
         point, mass = guess, moved(mass, point, guess)
     raise PrecisionError(
         f"{digits} digits of an end could not be established near {point.str(8, radius=False)}: "
@@ -133,7 +133,7 @@ def _quantile(marginal: _Marginal, side: int, start: arb, target: arb, digits: i
     )
 
 
-def _between(left: arb, right: arb) -> arb:
+def _halfway(left: arb, right: arb) -> arb:
     """A point of the bracket that halves it, in orders of magnitude where it spans many."""
     if not left.is_finite():
         return (right - 1 - 9 * abs(right)).mid() if right.is_finite() else arb(0)

@@ -11,6 +11,8 @@ from symign.algebra.signs import is_nonnegative, is_positive
 from symign.core.parameters import Parameter, Range, fresh, range_of
 
 _LINE, _HALF_LINE = Parameter("z°"), Parameter("z°", 0, S.Infinity)
+# With more functions than this in one term, the sign of a second derivative is dear and seldom found.
+_MOST_PARTS = 6
 
 
 def is_convex_somehow(function: Expr, unknowns: Sequence[Symbol]) -> bool:
@@ -103,7 +105,7 @@ def _remove_log_beta(groups: dict[Expr, Expr]) -> None:
 def _bends_up(outer: Expr, on_half_line: bool) -> bool:
     z = _HALF_LINE if on_half_line else _LINE
     outer = outer.xreplace({_LINE: z})
-    if not is_continuous(outer, z):
+    if len(outer.atoms(log, exp)) > _MOST_PARTS or not is_continuous(outer, z):
         return False
     weight = outer.coeff(loggamma(z))
     if weight.is_Rational and weight > 0:

@@ -1,59 +1,19 @@
 """Newton's method from one start, in coordinates that put the ends of each range far away."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from flint import arb, arb_mat, ctx
 
-from symign.inference.optima.landscape import Landscape, Span
-from symign.numerics.balls import ONE, ZERO
+from symign.inference.optima.axes import Axis
+from symign.numerics.balls import NAN, ONE, ZERO
+from symign.numerics.landscape import Landscape
+from symign.numerics.matrices import is_definite
+from symign.numerics.survey.intervals import sign
+
+Box = list[tuple[arb, arb]]
 
 _MOST_STEPS = 120
-
-
-@dataclass(frozen=True)
-class Axis:
-    """A range, with None for an infinite end, and the window of its stretched coordinate that is searched."""
-
-    low: arb | None
-    high: arb | None
-    centre: arb
-    spread: arb
-    reach: int
-    kinks: Sequence[arb]
-
-    def place(self, u: arb) -> arb:
-        u = u.max(arb(-self.reach)).min(arb(self.reach))
-        if self.low is None:
-            x = self.centre + self.spread * u.sinh() if self.high is None else self.high - (-u).exp()
-        else:
-            x = self.low + (u.exp() if self.high is None else (self.high - self.low) / (1 + (-u).exp()))
-        return x.mid()
-
-    def stretched(self, x: arb) -> arb:
-        if self.low is None and self.high is None:
-            return ((x - self.centre) / self.spread).asinh().mid()
-        above, below = ONE if self.low is None else x - self.low, ONE if self.high is None else self.high - x
-        return (above / below).log().mid()
-
-    def rates(self, x: arb) -> tuple[arb, arb]:
-        """dx/du, and the derivative of that in x."""
-        if self.low is None and self.high is None:
-            rate = ((x - self.centre) ** 2 + self.spread**2).sqrt()
-            return rate, (x - self.centre) / rate
-        if self.low is None or self.high is None:
-            return (x - self.low, ONE) if self.high is None else (self.high - x, -ONE)
-        width = self.high - self.low
-        return (x - self.low) * (self.high - x) / width, (self.low + self.high - 2 * x) / width
-
-    def edge(self, x: arb) -> int:
-        """-1 or 1 at the edges of the window, and 0 inside."""
-        for side, end in ((-1, self.low), (1, self.high)):
-            if end is not None and not side * (end - x) > ZERO:
-                return side
-        u = self.stretched(x)
-        return 1 if u > self.reach - 1 else -1 if u < 1 - self.reach else 0
 
 
 class Low(NamedTuple):
@@ -68,20 +28,7 @@ def height(landscape: Landscape, point: Sequence[arb]) -> arb:
     return landscape.at(point)[0][0]
 
 
-def is_definite(rows: list[list[arb]]) -> bool:
-    """Whether every symmetric matrix in these balls is positive definite."""
-    while rows:
-        (pivot, *top), *rest = rows
-        if not pivot > ZERO:
-            return False
-        rows = [
-            [entry - row[0] * above / pivot for entry, above in zip(row[1:], top, strict=True)]
-            for row in rest
-        ]
-    return True
-
-
-def basin(landscape: Landscape, axes: Sequence[Axis], point: Sequence[arb]) -> list[Span] | None:
+def basin(landscape: Landscape, axes: Sequence[Axis], point: Sequence[arb]) -> Box | None:
     """A box around a local minimum in which nothing is lower.
 
     The function rises away from each kink or edge that holds the point, and is convex in the other variables.
@@ -95,7 +42,7 @@ def basin(landscape: Landscape, axes: Sequence[Axis], point: Sequence[arb]) -> l
         reaches = [(scale * radii[i] if i in free else rates[i]) / 2**step for i in range(size)]
         box = [((x - r).mid(), (x + r).mid()) for x, r in zip(point, reaches, strict=True)]
         face = [box[i] if i in free else (x, x) for i, x in enumerate(point)]
-        balls = [low.union(high) for low, high in landscape.over(face, 2)[2]]
+        balls = [ends[0].union(ends[1]) if ends else NAN for ends in landscape.over(face, 2)[2]]
         if is_definite([[balls[i * size + j] for j in free] for i in free]) and all(
             _rises(landscape, box, i, point[i], side, rates[i])
             for i in range(size)
@@ -106,12 +53,11 @@ def basin(landscape: Landscape, axes: Sequence[Axis], point: Sequence[arb]) -> l
     return None
 
 
-def _rises(landscape: Landscape, box: list[Span], axis: int, x: arb, side: int, rate: arb) -> bool:
+def _rises(landscape: Landscape, box: Box, axis: int, x: arb, side: int, rate: arb) -> bool:
     """Whether the function rises all over the part of the box that lies on one side of x."""
     near = (x + side * rate * (ONE / 2) ** (ctx.prec // 2)).mid()
     part = (near, box[axis][1]) if side > 0 else (box[axis][0], near)
-    slopes = landscape.over([*box[:axis], part, *box[axis + 1 :]], 1)[1][axis]
-    return all(side * slope > ZERO for slope in slopes)
+    return sign(landscape.over([*box[:axis], part, *box[axis + 1 :]], 1)[1][axis]) == side
 
 
 def descend(landscape: Landscape, axes: Sequence[Axis], start: Sequence[arb]) -> Low:

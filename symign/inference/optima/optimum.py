@@ -1,6 +1,6 @@
 """The global minimum of an expression over a region: exact where rules give it, else to N digits."""
 
-from sympy import And, Basic, Expr, Piecewise, S, Symbol, gamma, log, loggamma
+from sympy import And, Basic, Expr, Function, Piecewise, Pow, S, Symbol, gamma, log, loggamma
 
 from symign.algebra.rational import expand_log, normal
 from symign.algebra.signs import decide, is_positive, refine
@@ -8,12 +8,12 @@ from symign.algebra.tidy import tidy
 from symign.calculus.limits import limit
 from symign.core.expressions import exact
 from symign.core.parameters import Parameter, Range, fresh, range_of
+from symign.geometry.regions import Region
 from symign.inference.data import Observations
 from symign.inference.evidence.data_sums import DataSum
 from symign.inference.evidence.overlap import Overlap
 from symign.inference.optima.numeric_optimum import End, no_optimum, numeric_minimum
-from symign.inference.optima.profiles import lowest_in
-from symign.inference.regions import Region
+from symign.inference.optima.profiles import balanced, lowest_in
 from symign.numerics.balls import as_float
 from symign.numerics.evaluate import accurate
 from symign.runtime.errors import NoValueError, UnsupportedError
@@ -43,7 +43,11 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
     conditions: dict[Symbol, Basic] = {}
     rounded: dict[Symbol, Expr] = {}
     while live := [one for one in unknowns if function.has(one)]:
+        profile = None
         for unknown in live:
+            if pair := len(live) > 1 and balanced(function, unknown):
+                value, profile = pair
+                break
             if root := lowest_in(function, unknown, live):
                 value = root.value
                 assumed += root.conditions
@@ -57,7 +61,7 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
                 places = {one: place.xreplace(known) for one, place in places.items()}
                 break
             unknown, value = found
-        function = _opened(_settled(function, unknown, value))
+        function = _opened(_settled(function, unknown, value) if profile is None else profile)
         places = {one: place.xreplace({unknown: value}) for one, place in places.items()}
     answer = {}
     for parameter, place in places.items():
@@ -116,7 +120,9 @@ def _opened(function: Expr) -> Expr:
 
     def split(node: Expr) -> Expr:
         inner = node.args[0]
-        if inner.is_Add and len(inner.free_symbols) > 1 and all(_is_multilinear(term) for term in inner.args):
+        is_nested = any(one.exp == -1 and one.base.is_Add for one in inner.atoms(Pow))
+        is_mixed = len(inner.free_symbols) > 1 and _is_multilinear(inner)
+        if inner.is_Add and (is_mixed or (is_nested and len(inner.args) == 2 and not inner.atoms(Function))):
             inner = normal(inner).factor()
         return node if inner.is_Add or inner.is_number else expand_log(inner)
 

@@ -1,6 +1,6 @@
 """Exact rules for the minimum in one parameter, whatever the values of the others."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 
 from sympy import (
@@ -15,6 +15,7 @@ from sympy import (
     Max,
     Min,
     Mod,
+    Mul,
     Ne,
     Piecewise,
     Pow,
@@ -23,19 +24,21 @@ from sympy import (
     ceiling,
     default_sort_key,
     exp,
+    factor_terms,
     floor,
     frac,
+    log,
     sign,
 )
 
-from symign.algebra.rational import normal
-from symign.algebra.signs import assuming, decide, is_negative, is_positive, is_real
+from symign.algebra.rational import expand_log, normal
+from symign.algebra.signs import assuming, decide, is_negative, is_nonzero, is_positive, is_real
 from symign.calculus.variational.isolate import Root, isolate
 from symign.core.parameters import range_of
 from symign.runtime.errors import NoValueError
 
 # With more distinct functions and denominators than this, the common denominator is dear and seldom of use.
-_MOST_PARTS, _MOST_DEGREE = 8, 24
+_MOST_PARTS, _MOST_CONSTANTS, _MOST_DEGREE = 8, 5, 24
 _BREAKS = (Piecewise, sign, floor, ceiling, Heaviside, frac, Mod, Max, Min)
 
 
@@ -44,6 +47,16 @@ def linear_root(expression: Expr, unknown: Symbol) -> Expr | None:
     constant, rest = expression.as_independent(unknown, as_Add=True)
     slope, rest = rest.as_independent(unknown, as_Add=False)
     return -constant / slope if rest == unknown and slope.is_number and constant.is_number else None
+
+
+def separated_terms(total: Expr, parameters: Sequence[Symbol]) -> Iterator[tuple[Expr, Expr]]:
+    """The terms, as pairs of a factor without the parameters and a part that is no sum."""
+    for term in Add.make_args(total):
+        factor, part = term.as_independent(*parameters, as_Add=False)
+        if part.is_Add:
+            yield from ((factor * inner, rest) for inner, rest in separated_terms(part, parameters))
+        else:
+            yield factor, part
 
 
 def lowest_in(expression: Expr, unknown: Symbol, others: Collection[Symbol]) -> Root | None:
@@ -74,6 +87,36 @@ def lowest_in(expression: Expr, unknown: Symbol, others: Collection[Symbol]) -> 
     return Root(root.value, tuple(filter(_is_restrictive, root.conditions)))
 
 
+def balanced(expression: Expr, unknown: Symbol) -> tuple[Expr, Expr] | None:
+    """Where A·uᵉ − c·log uᵉ + rest is least over u > 0, and its value there, which needs no simplifying."""
+    rest, moving = expression.as_independent(unknown, as_Add=True)
+    if range_of(unknown)[:2] != (0, S.Infinity):
+        return None
+    weights: dict[Expr, list[Expr]] = {S.One: [rest], log(unknown): []}
+    for factor, part in separated_terms(moving, [unknown]):
+        if part.is_Pow and part.base.is_Mul and is_positive(part.base):
+            inner, power = part.base.as_independent(unknown, as_Add=False)
+            factor, part = factor * inner**part.exp, power**part.exp
+        for outer, piece in separated_terms(part, [unknown]):
+            weights.setdefault(piece, []).append(factor * outer)
+    rest, slope = Add(*weights.pop(S.One)), Add(*weights.pop(log(unknown)))
+    if len(weights) != 1:
+        return None
+    ((power, factors),) = weights.items()
+    (base, exponent), size = power.as_base_exp(), Add(*factors)
+    if base != unknown or exponent.has(unknown) or not is_nonzero(exponent):
+        return None
+    count = normal(-slope / exponent)
+    if not (is_positive(count) and (all(map(is_positive, factors)) or is_positive(size))):
+        return None
+    parts = Mul.make_args(factor_terms(size, fraction=False))
+    is_split = all(map(is_positive, parts))
+    logarithm = (
+        Add(*(log(one) if one.is_Add else expand_log(one) for one in parts)) if is_split else log(size)
+    )
+    return (count / size) ** (1 / exponent), rest + count * (1 + logarithm) - count * expand_log(count)
+
+
 def _is_small(moving: Expr, unknown: Symbol) -> bool:
     parts = [one for one in moving.atoms(Function, Pow) if one.has(unknown)]
     exponents = [one.exp for one in parts if isinstance(one, Pow | exp)]
@@ -81,6 +124,8 @@ def _is_small(moving: Expr, unknown: Symbol) -> bool:
     high = any(one.is_Rational and abs(one.p) > _MOST_DEGREE for one in exponents)
     growing = [one for one in exponents if one.has(unknown)]
     if moving.is_Add and any(one.diff(unknown).has(unknown) for one in growing[:1]):
+        return False
+    if len({node for one in parts for node in one.atoms(Function) if node.is_number}) > _MOST_CONSTANTS:
         return False
     return len(parts) - whole <= _MOST_PARTS and len(growing) <= 1 and not (high and len(parts) > 2)
 

@@ -3,20 +3,25 @@
 import heapq
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import count, islice, product
 
 from flint import arb, ctx
+from sympy import Symbol
 
-from symign.inference.optima.descent import Axis, Low, basin, descend, height
-from symign.inference.optima.landscape import Landscape, Span
-from symign.numerics.balls import ONE, ZERO
+from symign.core.parameters import range_of
+from symign.inference.optima.axes import Axis
+from symign.inference.optima.descent import Box, Low, basin, descend, height
+from symign.inference.optima.outskirts import is_clear
+from symign.numerics.balls import NAN, ONE
+from symign.numerics.landscape import Landscape
+from symign.numerics.survey.intervals import sign
+from symign.runtime.errors import UnsupportedError
 
 # In steps of the landscape, so that the same input always gets the same search.
 _WORK = 3_000_000
-_FEWEST_BOXES, _MOST_BOXES, _FAR_BOXES = 1500, 6000, 150
-_FAR_REACH = 100
+_FEWEST_BOXES, _MOST_BOXES = 1500, 6000
 _MOST_TRIALS, _FIRST_STARTS, _LAST_STARTS = 400, 4, 12
+_NEAR_EDGES = (4, 8, 16)
 _NARROWEST = 2.0**-40
 
 # The ends of each stretched coordinate.
@@ -31,7 +36,7 @@ class Search:
         self.landscape, self.axes = landscape, axes
         self.lows: list[Low] = []
         self._best = arb.pos_inf()
-        self._basins: list[list[Span]] = []
+        self._basins: list[Box] = []
 
     def run(self, landmarks: Sequence[Sequence[arb]], is_convex: bool = False) -> list[Low]:
         """The lows, lowest first. `is_convex` vouches that a strict local minimum is the only one."""
@@ -47,37 +52,36 @@ class Search:
             if is_convex and self.lows and self._is_inner(self.lows[-1]):
                 self.is_complete = True
                 return self.lows[-1:]
-        cells = self._branch(max(_FEWEST_BOXES, min(_MOST_BOXES, _WORK // self.landscape.cost)))
+        # Cones are cheaper than boxes and cancel better, so they take over as near as they can.
+        edge = next((edge for edge in _NEAR_EDGES if self._is_clear_beyond(edge)), None)
+        window = [(-float(edge or axis.reach), float(edge or axis.reach)) for axis in self.axes]
+        cells = self._branch(window, max(_FEWEST_BOXES, min(_MOST_BOXES, _WORK // self.landscape.cost)))
         left = self._lowest_first([self._centre(cell) for cell in cells[:: len(cells) // _MOST_TRIALS + 1]])
         for point in left[: _LAST_STARTS // 2] + left[:: 2 * len(left) // _LAST_STARTS + 1]:
             self._descend(point)
         self._try_edges(landmarks)
         self.lows.sort(key=lambda low: low.value.mid())
-        self.is_complete = bool(self.lows) and not cells and not self._is_beaten_far_out()
+        if self.lows and not cells:
+            reach, way_out = self.axes[0].reach, self.way_out(self.lows[0])
+            self.is_complete = bool(edge) or is_clear(self.landscape, self.axes, reach, self._best, way_out)
         return self.lows
+
+    def _is_clear_beyond(self, edge: int) -> bool:
+        places = (
+            axis.stretched(x) for low in self.lows for axis, x in zip(self.axes, low.point, strict=True)
+        )
+        return all(abs(u) < edge - 1 for u in places) and is_clear(
+            self.landscape, self.axes, edge, self._best
+        )
 
     def _is_inner(self, low: Low) -> bool:
         return low.settled and not any(map(Axis.edge, self.axes, low.point))
 
-    def _is_beaten_far_out(self) -> bool:
-        """Whether a shorter search of a much wider window finds a lower point. That joins the lows."""
-        best = self.lows[0]
-        far = Search(self.landscape, [replace(axis, reach=axis.reach * _FAR_REACH) for axis in self.axes])
-        far._best, far._basins = self._best, [self._box(self._window())]
-        far._branch(_FAR_BOXES)
-        # Past an edge at which the best point lies, lower points only confirm it.
-        edges = {(i, axis.edge(x)) for i, (axis, x) in enumerate(zip(self.axes, best.point, strict=True))}
-        lower = [
-            low
-            for low in far.lows
-            if low.value < best.value
-            and not any(side and self.axes[i].edge(low.point[i]) == side for i, side in edges)
-        ]
-        self.lows[:0] = lower[-1:]
-        return bool(lower)
-
-    def _window(self) -> Cell:
-        return [(-float(axis.reach), float(axis.reach)) for axis in self.axes]
+    def way_out(self, low: Low) -> tuple[int, int] | None:
+        """An axis at the edge of whose window the point lies, with the side. An infinite end comes first."""
+        edges = [(i, side) for i, axis in enumerate(self.axes) if (side := axis.edge(low.point[i]))]
+        infinite = [(i, side) for i, side in edges if (self.axes[i].low, self.axes[i].high)[side > 0] is None]
+        return next(iter(infinite + edges), None)
 
     def _try_edges(self, landmarks: Sequence[Sequence[arb]]) -> None:
         """A spike on an observation can be too narrow for any box, and a slope too slight for a descent."""
@@ -116,13 +120,13 @@ class Search:
         if low.settled and (box := basin(self.landscape, self.axes, low.point)):
             self._basins.append(box)
 
-    def _in_basin(self, box: Sequence[Span]) -> bool:
+    def _in_basin(self, box: Box) -> bool:
         return any(
             all(low <= a and b <= high for (a, b), (low, high) in zip(box, known, strict=True))
             for known in self._basins
         )
 
-    def _box(self, cell: Cell) -> list[Span]:
+    def _box(self, cell: Cell) -> Box:
         return [
             (axis.place(arb(a)), axis.place(arb(b))) for axis, (a, b) in zip(self.axes, cell, strict=True)
         ]
@@ -131,13 +135,13 @@ class Search:
         return [axis.place(arb((a + b) / 2)) for axis, (a, b) in zip(self.axes, cell, strict=True)]
 
     def _floor(self, cell: Cell) -> arb:
-        bound = self.landscape.over(self._box(cell))[0][0][0]
-        return bound.lower() if bound.is_finite() else arb.neg_inf()
+        bounds = self.landscape.over(self._box(cell))[0][0]
+        return bounds[0].lower() if bounds else arb.neg_inf()
 
-    def _branch(self, boxes: int) -> list[Cell]:
+    def _branch(self, window: Cell, boxes: int) -> list[Cell]:
         """The cells that could not be ruled out."""
         order, narrow = count(), []
-        queue = [(0, next(order), self._window(), arb.neg_inf())]
+        queue = [(0, next(order), window, arb.neg_inf())]
         for _ in range(boxes):
             if not queue:
                 break
@@ -158,14 +162,14 @@ class Search:
         if self._in_basin(box):
             return True
         slopes = self.landscape.over(box, 1)[1]
-        for axis, (a, b), (least, most) in zip(self.axes, cell, slopes, strict=True):
-            if (least > ZERO and a > -axis.reach) or (most < ZERO and b < axis.reach):
+        for axis, (a, b), slope in zip(self.axes, cell, map(sign, slopes), strict=True):
+            if (slope > 0 and a > -axis.reach) or (slope < 0 and b < axis.reach):
                 return True
         bound = height(self.landscape, centre)
         if bound < self._best:
             self._descend(centre)
-        for x, (low, high), (least, most) in zip(centre, box, slopes, strict=True):
-            bound += (most * (low - x)).min(least * (high - x))
+        for x, (low, high), slope in zip(centre, box, slopes, strict=True):
+            bound += (slope[1] * (low - x)).min(slope[0] * (high - x)) if slope else NAN
         return bool(bound > self._best)
 
     def _halves(self, cell: Cell, floor: arb) -> list[tuple[Cell, arb]]:
@@ -178,3 +182,19 @@ class Search:
             score = gain if gain > 0.05 and (b - a) * 256 > widest else 0
             cuts.append((score, b - a, list(zip(halves, floors, strict=True))))
         return max(cuts, key=lambda cut: cut[:2])[2]
+
+
+def not_shown(unknowns: Sequence[Symbol], axes: Sequence[Axis], low: Low) -> UnsupportedError:
+    trends = [
+        f", and the objective improves there as {one} tends to {range_of(one)[side > 0]}"
+        for one, axis, x in zip(unknowns, axes, low.point, strict=True)
+        if (side := axis.edge(x))
+    ]
+    return UnsupportedError(
+        f"no point is shown to be the global optimum: the best one found is {shown(unknowns, low)}"
+        f"{''.join(trends[:1])}"
+    )
+
+
+def shown(unknowns: Sequence[Symbol], low: Low) -> str:
+    return ", ".join(f"{one} = {float(arb(x)):.12g}" for one, x in zip(unknowns, low.point, strict=True))

@@ -1,16 +1,21 @@
-"""Integrals over a region of the parameters, cut by inequalities."""
+"""Regions of the parameters: their ends, points inside them, and integrals over them and their parts."""
 
 from collections.abc import Sequence
 from itertools import product
 
-from sympy import And, Basic, Expr, Integral, Max, Min, Or, Piecewise, S, Symbol
+from sympy import And, Basic, Expr, Integral, Max, Min, Or, Piecewise, S, Symbol, exp, log
 
 from symign.algebra.rational import normal
 from symign.algebra.signs import assuming, decide, is_negative, is_positive, refine
 from symign.calculus.supports import outermost_first, put
+from symign.core.parameters import range_of
 
 Limits = tuple[Symbol, Expr, Expr]
 Region = Sequence[Limits]
+
+
+def ranges(parameters: Sequence[Symbol]) -> list[Limits]:
+    return [(one, range_of(one).low, range_of(one).high) for one in parameters]
 
 
 def ordered(region: Region) -> list[Limits]:
@@ -33,15 +38,30 @@ def _bounds(end: Expr, tightest: type) -> tuple[Expr, ...]:
     return () if end.is_infinite else end.args if end.func is tightest else (end,)
 
 
+def between(low: Expr, high: Expr) -> Expr:
+    if low.is_infinite:
+        return S.Zero if high.is_infinite else high - 1
+    return low + 1 if high.is_infinite else (low + high) / 2
+
+
 def inner_point(region: Region) -> dict[Symbol, Expr]:
     point: dict[Symbol, Expr] = {}
-    for variable, *ends in ordered(region):
-        low, high = (put(end, point) for end in ends)
-        if low.is_infinite:
-            point[variable] = S.Zero if high.is_infinite else high - 1
-        else:
-            point[variable] = low + 1 if high.is_infinite else (low + high) / 2
+    for variable, low, high in ordered(region):
+        point[variable] = between(put(low, point), put(high, point))
     return point
+
+
+def stretched(x: Expr, low: Expr, high: Expr) -> Expr:
+    """A rising map of the range onto the whole line."""
+    if low.is_infinite and high.is_infinite:
+        return x
+    return (0 if low.is_infinite else log(x - low)) - (0 if high.is_infinite else log(high - x))
+
+
+def unstretched(u: Expr, low: Expr, high: Expr) -> Expr:
+    if low.is_infinite:
+        return u if high.is_infinite else high - exp(-u)
+    return low + (exp(u) if high.is_infinite else (high - low) / (1 + exp(-u)))
 
 
 def solved(positives: Sequence[Expr], order: Sequence[Symbol]) -> tuple[list[Limits], Basic] | None:

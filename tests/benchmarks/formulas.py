@@ -26,25 +26,34 @@ def plain(formula):
     )
 
 
-def put(formula, point):
-    return formula.subs(
-        {one: sp.Rational(point[one.name]) for one in formula.free_symbols if one.name in point}
-    )
+def put(formula, point, digits=None):
+    """`point` has fractions by name. With `digits` they are rounded, which spares SymPy exact radicals."""
+    values = {one: sp.Rational(point[one.name]) for one in formula.free_symbols if one.name in point}
+    return formula.xreplace({one: value.evalf(digits) if digits else value for one, value in values.items()})
 
 
 def at_point(answer, point, digits=20):
-    """The values of a closed form, or of a list or a matrix of them. `point` has fractions by name."""
+    """The values of a closed form, or of a list or a matrix of them."""
     if isinstance(answer, list | tuple | sp.MatrixBase | sp.Tuple):
         return [value for entry in answer for value in at_point(entry, point, digits)]
-    exact = put(sp.sympify(answer), point)
-    if exact.has(sp.Integral, sp.Sum, sp.Limit):
+    posed = put(sp.sympify(answer), point, digits + 30)
+    if posed.has(sp.Integral, sp.Sum, sp.Limit):
         raise Unsolved("no closed form")
-    value = exact.evalf(digits)
+    # SymPy has no numbers for a derivative that stays unevaluated, such as that of ζ.
+    with mpmath.workdps(digits + 10):
+        posed = posed.replace(lambda node: isinstance(node, sp.Subs), _slope)
+    value = posed.evalf(digits)
     if value is sp.nan or not all(part.is_Number for part in value.as_real_imag()):
         raise Unsolved(f"no number: {value}")
     with mpmath.workdps(digits):
         real, imaginary = (mpmath.mpf(str(part).replace("oo", "inf")) for part in value.as_real_imag())
         return [mpmath.mpc(real, imaginary) if imaginary else real]
+
+
+def _slope(node):
+    derivative, (variable,), (where,) = node.args
+    order = derivative.derivative_count
+    return sp.Float(mpmath.diff(function(derivative.expr, variable), where.evalf(mpmath.mp.dps), order))
 
 
 def function(formula, *variables):
@@ -64,4 +73,4 @@ def by_quadrature(formula, point, kinks=()):
         return sp.Float(mpmath.quad(term, at_point(cuts, {}, mpmath.mp.dps)))
 
     posed = put(plain(formula), point)
-    return at_point(posed.xreplace({node: value(node) for node in posed.atoms(sp.Integral, sp.Sum)}), {})
+    return at_point(posed.replace(lambda node: isinstance(node, sp.Integral | sp.Sum), value), {})

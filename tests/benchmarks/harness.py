@@ -18,8 +18,8 @@ from symign import SymignError
 FIRST, LATER, HELD_OUT = SETS = ("first", "later", "held out")
 OURS = "symign"
 OUR_CAP, PEER_CAP = 60, 2
-# A process that waits uses no CPU, so it is also stopped after this long on the wall clock.
-STALL_SECONDS = 300
+# Limits on the wall clock, which only a fault should reach: for a whole solver, and for reading its answer.
+STALL_SECONDS, READING_SECONDS = 300, 20
 
 
 class Unsolved(Exception):
@@ -110,9 +110,10 @@ def forked(solver, cap):
                 if isinstance(message[0], Result):
                     return message
                 pid, start = message
+                stalled = stalled if pid else time.monotonic() + READING_SECONDS
             elif pid and cpu_seconds(pid) - start > cap:
-                break
-        return Result("capped", cap), None
+                return Result("capped", cap), None
+        return Result("crashed", note="it stalled"), None
     except (EOFError, OSError):
         return Result("crashed", note="the process died"), None
     finally:

@@ -7,10 +7,15 @@ import time
 from importlib.util import find_spec
 from typing import ClassVar
 
+import mpmath
 import sympy as sp
 from formulas import at_point, plain, ranges
-from harness import Unsolved
+from harness import Rising, Unsolved
 from sympy.printing.str import StrPrinter
+
+
+def values_only(_text, values):
+    return values
 
 
 class Program(StrPrinter):
@@ -26,6 +31,9 @@ class Program(StrPrinter):
             return super()._print(node, **settings)
         parts = [node.function, *node.limits[0]] if isinstance(node, sp.Integral | sp.Sum) else node.args
         return template.format(*map(self._print, parts))
+
+    def _print_Tuple(self, entries):
+        return self._print(list(entries))
 
     def spell(self, formula):
         return self.doprint(formula).replace("**", "^")
@@ -55,22 +63,23 @@ class Program(StrPrinter):
 
 
 class Algebra(Program):
-    def solver(self, work, symbols, point, setup=""):
+    def solver(self, work, symbols, point, setup="", read=values_only):
         """`work` is code for a closed form or a list of them. It may assume the ranges of `symbols`."""
 
         def solve(clock):
             commands = self.commands(work, ranges(symbols), point)
-            formula, values = self.session(clock, setup + commands[0], *commands[1:], point=point)
-            if re.search(r"integrate\(|sum\(|limit\(", formula):
-                raise Unsolved(formula)
-            return numbers_in(values)
+            text, values = self.session(clock, setup + commands[0], *commands[1:], point=point)
+            if re.search(r"integrate\(|sum\(|limit\(", text):
+                raise Unsolved("no closed form")
+            return read(text.strip('[]"'), [mpmath.mpf(value) for value in numbers_in(values)])
 
         return solve
 
-    def closed_form(self, formula, point, template="{}"):
-        symbols = formula.free_symbols | formula.atoms(sp.Symbol)
+    def closed_form(self, formula, point, template="{}", read=values_only):
         library = self.SUMS if formula.has(sp.Sum) else ""
-        return self.solver(template.format(self.spell(formula)), symbols, point, library)
+        return self.solver(
+            template.format(self.spell(formula)), formula.atoms(sp.Symbol), point, library, read
+        )
 
 
 class Maxima(Algebra):
@@ -104,7 +113,7 @@ class Maxima(Algebra):
             f"assume({facts})$",
             f"answer: errcatch({work})",
             "print(answer)",
-            f"print(flatten(errcatch(float(rectform(float(subst([{values}], ratdisrep(answer))))))))",
+            f"print(flatten(errcatch(float(rectform(float(subst([{values}], totaldisrep(answer))))))))",
         )
 
     def reply(self, question, point):
@@ -172,7 +181,7 @@ class Pari(Program):
     def solver(self, work, digits):
         def solve(clock):
             setup = f"default(realprecision, {digits});"
-            return numbers_in(*self.session(clock, setup, f"answer = {work};", "print(answer)"))
+            return numbers_in(*self.session(clock, setup, f"answer = (() -> {work})();", "print(answer)"))
 
         return solve
 
@@ -185,14 +194,59 @@ def numbers_in(text):
     return entries
 
 
-def by_sympy(work, formula, point):
-    """SymPy's symbols are real or positive, as they cannot carry a range."""
-
+def by_python(work, formula, point, read=values_only):
     def solve(clock):
-        posed = plain(formula)
-        return at_point(clock(lambda: work(posed)), point)
+        answer = clock(lambda: work(formula))
+        return read(str(answer), at_point(answer, point))
 
     return solve
+
+
+def by_sympy(work, formula, point, read=values_only):
+    """SymPy's symbols are real or positive, as they cannot carry a range."""
+    return lambda clock: by_python(work, plain(formula), point, read)(clock)
+
+
+def by_mpmath(work, digits):
+    """`work` returns a list of numbers, and calls its argument on the part that is timed."""
+    return Rising(mpmath.workdps(precision)(work) for precision in precisions(digits))
+
+
+def by_pari(code, digits):
+    return Rising(PARI.solver(code, precision) for precision in precisions(digits))
+
+
+def precisions(digits):
+    """A peer has no guarantee of its digits, so it runs at the lowest of these at which it is right."""
+    return [digits, digits + 5, *(int(digits * factor) + 10 for factor in (1, 1.5, 2, 3, 4))]
+
+
+def integrators(formula, point):
+    """The peers that can do the integrals and sums of a formula in closed form."""
+    return {
+        "SymPy": by_sympy(lambda posed: posed.doit(), formula, point),
+        "Maxima": MAXIMA.closed_form(formula, point),
+        "giac": GIAC.closed_form(formula, point),
+    }
+
+
+def simplifiers(formula, point, read):
+    """Each peer's ways to simplify. `read` judges the printed answer and its value."""
+    ways = (
+        "fullratsimp({})",
+        "radcan({})",
+        "trigsimp(trigexpand({}))",
+        "radcan(exponentialize({}))",
+        "factor(minfactorial(makefact({})))",
+    )
+    return {
+        "SymPy": by_sympy(lambda posed: sp.simplify(posed.doit()), formula, point, read),
+        "Maxima": [MAXIMA.closed_form(formula, point, way, read) for way in ways],
+        "giac": [
+            GIAC.closed_form(formula, point, way, read)
+            for way in ("simplify({})", "simplify(hyp2exp({}))", "factor({})")
+        ],
+    }
 
 
 MAXIMA, GIAC, PARI = Maxima(), Giac(), Pari()

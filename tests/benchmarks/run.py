@@ -5,6 +5,7 @@ import os
 import pkgutil
 import platform
 import re
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -41,8 +42,9 @@ def load_libraries():
 def machine(peers):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     return (
-        f"Measured on {processor[1] if processor else platform.machine()} ({os.cpu_count()} cores), with Python "
-        f"{platform.python_version()} and SymPy {sympy.__version__}. Peers: {', '.join(peers) or 'none'}."
+        f"Measured on {processor[1] if processor else platform.machine()} ({os.cpu_count()} cores), "
+        f"with Python {platform.python_version()} and SymPy {sympy.__version__}. "
+        f"Peers: {', '.join(peers) or 'none'}."
     )
 
 
@@ -79,6 +81,8 @@ def main():
         parser.error(f"no group {min(unknown)}: choose from {', '.join(GROUPS)}")
     if options.write and (options.groups or options.k or options.set):
         parser.error("--write needs a run of all the tasks")
+    # An exit unwinds the harness, which then kills the solver that is running.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     sys.set_int_max_str_digits(0)
     load_libraries()
     tasks = [

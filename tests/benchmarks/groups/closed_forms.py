@@ -3,7 +3,7 @@
 import sympy as sp
 from formulas import at_point, by_quadrature
 from harness import FIRST, LATER, Task
-from peers import GIAC, MAXIMA, by_sympy
+from peers import integrators
 from sympy import exp, factorial, gamma, log, oo, pi, sqrt
 
 import symign as si
@@ -91,11 +91,7 @@ def task(group, name, quantity, density, support, ranges):
         logarithm = log(p) - log(q) if quantity == "KL" else -log(p)
         posed = total(p * sp.expand_log(logarithm, force=True), (x, *ends))
         defined = total(p * logarithm, (x, *ends))
-    peers = {
-        "SymPy": by_sympy(lambda formula: formula.doit(), posed, POINT),
-        "Maxima": MAXIMA.closed_form(posed, POINT),
-        "giac": GIAC.closed_form(posed, POINT),
-    }
+    peers = integrators(posed, POINT)
     kinks = POINT["a1"], POINT["a2"]
     return Task(
         "closed form", f"{name} {quantity}", group, lambda: by_quadrature(defined, POINT, kinks), ours, peers

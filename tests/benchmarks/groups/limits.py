@@ -2,9 +2,9 @@
 
 import mpmath
 import sympy as sp
-from formulas import at_point, function, plain, put
+from formulas import function, plain, put
 from harness import FIRST, LATER, Task
-from peers import GIAC, MAXIMA, by_sympy
+from peers import GIAC, MAXIMA, by_python, by_sympy
 from sympy import besseli, cos, exp, gamma, log, oo, sin, sqrt, zeta
 
 import symign as si
@@ -79,14 +79,8 @@ def task(kind, group, name, formula, variable, end):
         ],
         "giac": program(GIAC, "limit({f}, {x}, {at}" + words[1] + ")"),
     }
-    return Task(
-        kind,
-        name,
-        group,
-        truth,
-        lambda clock: at_point(clock(lambda: si.limit(formula, variable, end)), POINT),
-        peers,
-    )
+    ours = by_python(lambda posed: si.limit(posed, variable, end), formula, POINT)
+    return Task(kind, name, group, truth, ours, peers)
 
 
 def tasks():

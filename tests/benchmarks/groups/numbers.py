@@ -4,7 +4,7 @@ import mpmath
 import sympy as sp
 from formulas import at_point, function
 from harness import FIRST, LATER, Rising, Task
-from peers import PARI
+from peers import PARI, by_mpmath, by_pari
 from sympy import (
     Catalan,
     Rational,
@@ -88,27 +88,14 @@ DOUBLE = {
 }
 
 
-def precisions(digits):
-    """A peer has no guarantee of its digits, so it runs at the lowest of these at which it is right."""
-    return [digits, digits + 10, *(int(digits * factor) + 10 for factor in (1.5, 2, 3, 4))]
+def compiled(method, formula, variables, digits):
+    """mpmath's `method` gets the formula as a Python function."""
 
+    def work(clock):
+        callback = function(formula, *variables)
+        return [clock(lambda: +method(callback))]
 
-def by_mpmath(method, formula, variables, digits):
-    """`method` gets the formula as a compiled function."""
-
-    def solver(precision):
-        def solve(clock):
-            with mpmath.workdps(precision):
-                callback = function(formula, *variables)
-                return [clock(lambda: +method(callback))]
-
-        return solve
-
-    return Rising(map(solver, precisions(digits)))
-
-
-def by_pari(code, digits):
-    return Rising(PARI.solver(code, precision) for precision in precisions(digits))
+    return by_mpmath(work, digits)
 
 
 def task(kind, group, formula, value, digits, peers):
@@ -122,7 +109,7 @@ def task(kind, group, formula, value, digits, peers):
 
 def integral(kind, group, integrand, ends, value, digits, told):
     def quad(method):
-        return by_mpmath(
+        return compiled(
             lambda f: mpmath.quad(f, [ENDS.get(end, end) for end in ends], method=method),
             integrand,
             [x],
@@ -133,7 +120,7 @@ def integral(kind, group, integrand, ends, value, digits, told):
     smooth = "oo" not in told and kind == "integral"
     code = f"(x = {told}, {PARI.spell(integrand)})"
     peers = {
-        "mpmath": [quad("tanh-sinh"), *[Rising(quad("gauss-legendre")[:2])] * smooth],
+        "mpmath": [quad("tanh-sinh"), *[Rising(quad("gauss-legendre")[:3])] * smooth],
         "PARI": [by_pari("intnum" + code, digits), *[by_pari("intnumgauss" + code, digits)] * smooth],
     }
     return task(kind, group, sp.Integral(integrand, (x, *ends)), value, digits, peers)
@@ -143,7 +130,7 @@ def series(group, term, value, digits, sums):
     methods = ["r+s", *["alternating"] * (sums is ALTERNATING), *["direct"] * (sums is FAST)]
     peers = {
         "mpmath": [
-            by_mpmath(lambda f, way=way: mpmath.nsum(f, [1, mpmath.inf], method=way), term, [k], digits)
+            compiled(lambda f, way=way: mpmath.nsum(f, [1, mpmath.inf], method=way), term, [k], digits)
             for way in methods
         ],
         "PARI": [by_pari(f"{name}(k = 1, {PARI.spell(term)})", digits) for name in sums],
@@ -154,7 +141,7 @@ def series(group, term, value, digits, sums):
 def expression(group, formula, value, digits):
     peers = {
         "SymPy": lambda clock: at_point(clock(lambda: formula.evalf(digits)), {}, digits + 5),
-        "mpmath": by_mpmath(lambda f: f(), formula, [], digits),
+        "mpmath": compiled(lambda f: f(), formula, [], digits),
         "PARI": by_pari(PARI.spell(formula), digits),
     }
     return task("plain expression", group, formula, value, digits, peers)
@@ -163,9 +150,9 @@ def expression(group, formula, value, digits):
 def double(group, integrand, value, digits):
     inner = f"(y = 0, 1, {PARI.spell(integrand)}, nodes)"
     peers = {
-        "mpmath": by_mpmath(lambda f: mpmath.quadgl(f, [0, 1], [0, 1]), integrand, [x, y], digits),
+        "mpmath": compiled(lambda f: mpmath.quadgl(f, [0, 1], [0, 1]), integrand, [x, y], digits),
         "PARI": by_pari(
-            f"nodes = intnumgaussinit(); answer = intnumgauss(x = 0, 1, intnumgauss{inner}, nodes)", digits
+            f"nodes = intnumgaussinit(); intnumgauss(x = 0, 1, intnumgauss{inner}, nodes)", digits
         ),
     }
     return task("double integral", group, sp.Integral(integrand, (x, 0, 1), (y, 0, 1)), value, digits, peers)

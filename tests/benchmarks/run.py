@@ -12,7 +12,7 @@ from pathlib import Path
 
 import report
 import sympy
-from harness import OURS, SETS, measure
+from harness import HELD_OUT, OURS, SETS, measure
 from peers import INSTALLED
 
 import symign
@@ -85,11 +85,13 @@ def main():
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     sys.set_int_max_str_digits(0)
     load_libraries()
+    # Whoever works on a part must not see its held-out tasks by accident.
+    sets = [options.set] if options.set else set(SETS) - {HELD_OUT} if options.groups or options.k else SETS
     tasks = [
         task
         for group in options.groups or GROUPS
         for task in import_module(f"groups.{group}").tasks()
-        if re.search(options.k, f"{task.kind}, {task.name}") and options.set in (None, task.set)
+        if re.search(options.k, f"{task.kind}, {task.name}") and task.set in sets
     ]
     if not tasks:
         parser.error("no task matches")

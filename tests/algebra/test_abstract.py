@@ -5,7 +5,7 @@ from sympy import Abs, Eq, Rational, exp, log, sqrt
 
 import symign as si
 from symign.algebra.abstract import abstract_is_zero, abstract_normal
-from symign.algebra.signs import assuming
+from symign.algebra.signs import assuming, is_nonnegative
 
 
 def random_expression(s, seed):
@@ -93,3 +93,10 @@ def test_simplify_keeps_the_ends_of_a_closed_order(s, world):
     order = si.Parameter("a", 0, 1, closed=True)
     deviation = si.Deviation(order, 2 * s.q, s.t)
     assert world(0).agree(si.simplify(deviation).subs(order, 0), deviation.subs(order, 0))
+
+
+def test_a_deviation_of_normalised_densities_is_bounded():
+    p, q = (si.Space("X").density(name, mass=1) for name in "pq")
+    deviation = si.Deviation(0.5, p, q)
+    assert is_nonnegative(4 - deviation)
+    assert not is_nonnegative(3 - deviation)

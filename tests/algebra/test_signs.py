@@ -144,3 +144,8 @@ def test_polynomial_signs_agree_with_exact_values_on_a_grid_with_its_edges(seed)
         point = dict(zip(pool, map(sp.S, values), strict=True))
         if all(fact.func(fact.lhs.xreplace(point), 0) for fact in facts):
             assert signs & of_number(e.xreplace(point)), (e, facts, point)
+
+
+def test_constants_of_the_zeta_function():
+    assert is_negative(sp.stieltjes(1))
+    assert is_positive(sp.stieltjes(3))

@@ -18,7 +18,7 @@ _MAX_TERMS = 120
 # Counted in terms of the polynomials whose splits are weighed.
 _EFFORT = 150
 # If a split saves this much, the whole is not tried over one fraction bar.
-_CLEAR_GAIN = 4
+_CLEAR_GAIN = 1
 
 
 class Writer:

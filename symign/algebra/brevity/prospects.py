@@ -43,7 +43,11 @@ def _ties(leaf: Expr) -> set[Hashable] | None:
         return None
     argument, symbols = leaf.args[-1], contents(leaf).symbols
     if leaf.func is not sp.log:
-        return {symbols} if is_linear(argument) and not argument.as_coeff_Add()[0] else None
+        return (
+            {(symbols, leaf.func is sp.polygamma)}
+            if is_linear(argument) and not argument.as_coeff_Add()[0]
+            else None
+        )
     if any(part.args or part is S.Exp1 for part in leaves(argument)):
         return None
     return {sp.log}

@@ -21,7 +21,9 @@ from symign.algebra.inequalities.sign_sets import (
     negated,
     of_product,
 )
+from symign.core.functionals import Deviation, Mass
 from symign.core.parameters import range_of
+from symign.core.spaces import Density
 
 
 class Bound(NamedTuple):
@@ -54,6 +56,8 @@ def bounds_of(atom: Expr, sign: SignOf) -> list[Bound]:
         found = _of_power(atom.base, atom.exp, sign)
     elif atom.is_Function or isinstance(atom, sp.Max | sp.Min):
         found = _of_function(atom, sign) if all(_is_real(part, sign) for part in atom.args) else iter([])
+    elif isinstance(atom, Deviation):
+        found = _of_deviation(atom, sign)
     else:
         return []
     return [bound for bound in found if is_one_sided(bound.gap)]
@@ -86,6 +90,15 @@ def _of_power(base: Expr, exponent: Expr, sign: SignOf) -> Iterator[Bound]:
     yield Bound(base, of_product(growth, sign(exponent - 1)) | sign(base) & ZERO)
     # Bernoulli's inequality.
     yield Bound(1 + exponent * (base - 1), of_product(sign(exponent), sign(exponent - 1)) | ZERO)
+
+
+def _of_deviation(atom: Deviation, sign: SignOf) -> Iterator[Bound]:
+    """Between the orders 0 and 1, it is largest where the two densities share nothing."""
+    order, *densities = atom.operands
+    plain = all(isinstance(one, Density) and one.home == atom.over for one in densities)
+    if plain and sign(order) == sign(1 - order) == POSITIVE:
+        p, q = (Mass(one, atom.over) if one.mass is None else one.mass for one in densities)
+        yield Bound(p / (1 - order) + q / order, NONPOSITIVE)
 
 
 def _of_function(atom: Expr, sign: SignOf) -> Iterator[Bound]:

@@ -1,6 +1,6 @@
 """Arithmetic on constant factors, and on values that may be infinite."""
 
-from sympy import Expr, Mul, S, gamma
+from sympy import Expr, Mul, S, exp, gamma
 
 from symign.algebra.brevity.sizes import shortest
 from symign.algebra.building import added, applied
@@ -38,8 +38,9 @@ def scaled(coefficient: Expr, value: Expr) -> Expr:
         whole = product(coefficient, value)
         if not value.is_Add or coefficient.is_Rational:
             return whole
-        # The normaliser may be in every term.
-        return shortest([whole, added(*(product(coefficient, term) for term in value.args))])
+        # The normaliser may be in every term. What completed a square has yet to meet it.
+        spread = added(*(product(coefficient, term) for term in value.args))
+        return spread if isinstance(coefficient, exp) else shortest([whole, spread])
     if is_positive(coefficient):
         return value
     if is_negative(coefficient):

@@ -6,10 +6,14 @@ from flint import arb
 from sympy import Expr, Rational, S, exp, log, pi, sqrt
 
 from symign.algebra.asymptotics import Tail, tail
-from symign.numerics.balls import as_ball
+from symign.numerics.balls import Value, as_ball
+from symign.numerics.integrand import Curve, number_in
 from symign.numerics.integration.pieces import Piece
 
 _DENOMINATOR = 10**9
+_SHORT_FORMULA = 60
+_MODEST_BITS = 20
+_SLACK = 2.0**-30
 
 
 def behaviour(piece: Piece, side: int) -> Tail:
@@ -29,6 +33,57 @@ def behaviour(piece: Piece, side: int) -> Tail:
     return tail(
         formulas[0], piece.curve.integrand.variable, point, "+" if side * piece.direction < 0 else "-"
     )
+
+
+def may_turn_late(curve: Curve) -> bool:
+    """Whether its form lets growth overtake decay at a place that no constant points to.
+
+    The function x^(log log x/100 - 2) falls until log log x = 200.
+    """
+    integrand, registers = curve.integrand, curve.registers()
+    program = integrand.program
+    if integrand.is_nested or len(program.moving_steps) > _SHORT_FORMULA:
+        return False
+
+    def is_intricate(name: str, first: int, last: int) -> bool:
+        if name == "exp" or (name == "power" and last in program.moving):
+            return last not in program.degrees or (name == "power" and first in program.moving)
+        return name in ("gamma", "rgamma") and curve.extra_bits > _MODEST_BITS
+
+    return any(_has_underflowed(registers[constant]) for constant in integrand.constants) or any(
+        is_intricate(operation.name, sources[0], sources[-1])
+        for _, operation, sources in program.moving_steps
+    )
+
+
+def _has_underflowed(value: Value) -> bool:
+    return type(value) is arb and value.contains(0) and not value.is_zero()
+
+
+def may_turn(piece: Piece, side: int) -> bool:
+    """Whether the terms at an end of the range could rise again, beyond the last sample."""
+    end = piece.start if side < 0 else piece.end
+    if not ((end is None or end.origin.bound) and may_turn_late(piece.curve)):
+        return False
+    outermost = piece.samples[::side][-3:]
+    distances = [abs(piece.locate(sample.t)[1]).log() for sample in outermost]
+
+    def slackening(register: int) -> arb:
+        """By how much the power of the distance that a register follows grows towards the end."""
+        sizes = [abs(number_in(sample.registers[register])).log() for sample in outermost]
+        before, last = ((sizes[i + 1] - sizes[i]) / abs(distances[i + 1] - distances[i]) for i in (0, 1))
+        return last - before
+
+    steep = [
+        (operation.name, sources[-1])
+        for _, operation, sources in piece.curve.integrand.program.moving_steps
+        if operation.name in ("exp", "gamma", "rgamma", "cosh", "sinh")
+        or (operation.name == "power" and sources[-1] in piece.curve.integrand.program.moving)
+    ]
+    # Nothing overtakes a lone exponential of a power.
+    is_lone = len(steep) == 1 and steep[0][0] == "exp" and abs(slackening(steep[0][1])) < _SLACK
+    is_lone &= not any(_has_underflowed(piece.curve.registers()[i]) for i in piece.curve.integrand.constants)
+    return not (is_lone or slackening(piece.curve.output) < _SLACK)
 
 
 def _recognised(position: arb) -> Expr | None:

@@ -10,7 +10,7 @@ from symign.core.expressions import exact
 from symign.numerics.balls import NAN, ZERO, Ball, Value, as_ball, as_rational
 from symign.numerics.offsets import CANCELLING, offset_steps
 from symign.numerics.program import Binder, Program
-from symign.numerics.steps import apply, quick_runner, run_carefully
+from symign.numerics.steps import apply, quick_runner, run_carefully, run_on_lists
 from symign.numerics.survey.suspects import suspects
 from symign.numerics.survey.watching import periodic_registers, watches
 from symign.runtime.errors import UnsupportedError
@@ -143,9 +143,11 @@ class Origin:
 
     def sample(self, displacement: arb) -> list[Value]:
         """All registers at this distance from the origin, at the current precision."""
-        if ctx.prec not in self._charts:
-            self._charts[ctx.prec] = self._chart()
-        return self._charts[ctx.prec].sample(displacement)
+        return (self._charts.get(ctx.prec) or self._chart()).sample(displacement)
+
+    def values(self, displacements: list[arb]) -> list[Ball]:
+        """The function at many distances. It is quick, but a value may be nan where `sample` has one."""
+        return (self._charts.get(ctx.prec) or self._chart()).values(displacements)
 
     def _at_origin(self, allowed: set[int] | None) -> tuple[list[Value], set[int], bool]:
         """The registers at the origin, those in which all digits cancel, and whether that is exact."""
@@ -181,7 +183,8 @@ class Origin:
             at_origin, zeros, _ = self._at_origin(zeros)
         if self._zeros is None:
             self._zeros = zeros
-        return _Chart(self.curve, at_origin, zeros)
+        chart = self._charts[ctx.prec] = _Chart(self.curve, at_origin, zeros)
+        return chart
 
 
 def _vanishes(value: Value) -> bool:
@@ -213,6 +216,12 @@ class _Chart:
                 return registers
         run_carefully(self._steps, registers)
         return registers
+
+    def values(self, displacements: list[arb]) -> list[Ball]:
+        lists = {self._displacement: displacements, self._variable: [self._origin + d for d in displacements]}
+        if self._run and displacements and run_on_lists(self._steps, self._registers, lists):
+            return lists.get(self._output) or [number_in(self._registers[self._output])] * len(displacements)
+        return [number_in(self.sample(d)[self._output]) for d in displacements]
 
 
 class Place(NamedTuple):

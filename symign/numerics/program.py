@@ -30,6 +30,7 @@ _SINGULAR_POINTS = {
     **dict.fromkeys((sp.li, sp.Li, sp.polylog, sp.elliptic_k), (1,)),
     **dict.fromkeys((sp.asin, sp.acos, sp.acosh, sp.atanh), (-1, 1)),
 }
+_CUT_ALONG_REALS = {sp.log, sp.arg, sp.loggamma, sp.LambertW, *_SINGULAR_POINTS}
 _GAMMAS = (sp.gamma, sp.loggamma, sp.digamma, sp.polygamma)
 
 
@@ -137,12 +138,16 @@ class Program:
 
     def _mark_singular_points(self, node: Basic) -> None:
         points: Sequence[int]
+        if node.func in _CUT_ALONG_REALS:
+            self._mark_cut(node.args[-1])
         if isinstance(node, sp.zeta):
             argument, points = node.args[0], (1,)
         elif isinstance(node, ZetaDerivative):
             argument, points = node.args[1], (1,)
         elif isinstance(node, sp.hyper):
             argument, points = node.argument, (1,)
+        elif isinstance(node, sp.atan2):
+            argument, points = node.args[0], (0,)
         elif node.func in _SINGULAR_POINTS or node.func in _GAMMAS:
             argument, points = node.args[-1], _SINGULAR_POINTS.get(node.func, ())
         else:
@@ -151,6 +156,15 @@ class Program:
             self.ties += [self._difference(place, self._place(S(point))) for point in points]
             if not points:
                 self.ties.append(self._emit(op.GAMMA_POLES, place))
+
+    def _mark_cut(self, argument: Expr) -> None:
+        """A complex argument jumps across a branch cut where its imaginary part vanishes."""
+        if self._symbol is not None and argument.has(sp.I) and argument.has(self._symbol):
+            real = {symbol: sp.Dummy(real=True) for symbol in argument.free_symbols}
+            height = sp.im(argument.xreplace(real)).xreplace(
+                {dummy: symbol for symbol, dummy in real.items()}
+            )
+            self.ties.append(self._difference(self._place(height), self._place(S.Zero)))
 
     def _product(self, factors: Sequence[Expr]) -> int:
         # Factors that oscillate come last, so that the rest has a register of its own to be watched.
@@ -168,6 +182,8 @@ class Program:
             return self._emit(
                 op.MULTIPLY, *(place if half == 1 else self._power(base, half) for half in halves)
             )
+        if not exponent.is_Integer:
+            self._mark_cut(base)
         if exponent == S.Half:
             return self._emit(op.SQRT, place)
         if exponent in (-1, -S.Half):

@@ -40,7 +40,7 @@ def oscillating_tail(function: Expr, x: Symbol, start: Expr, binder: Binder, dis
         sizes = {phase: amplitude.subs(_ROUGHLY, 1) for phase, amplitude in waves.items()}
         envelopes = [size if discrete else size / phase.diff(x) for phase, size in sizes.items()]
         _check_decay(envelopes, x, mean)
-        clock = _slowest(list(waves), x)
+        clock = _slowest(list(waves), x, binder)
     except UnsupportedError:
         return None
     calm = max(_last_landmark(envelope, x, start, binder) for envelope in envelopes)
@@ -87,15 +87,16 @@ def periodic_tail(function: Expr, x: Symbol, start: Expr, binder: Binder) -> Bal
 
 
 def _windowed(total: type, function: Expr, x: Symbol, clock: Expr, start: int, binder: Binder) -> list[Ball]:
-    """The integral or the sum under each of two cut-offs."""
+    """The integral or the sum under each of two cut-offs. They differ enough to show a mean that was overlooked."""
+    later = start + start // 8
     return [
         as_ball(value_of(total(function * cut_off, (x, start, end)), binder))
-        for cut_off, end in (_window(clock, x, start, spare, binder) for spare in (0, 12))
+        for cut_off, end in (_window(clock, x, start, 0, binder), _window(clock, x, later, 12, binder))
     ]
 
 
 def _agreed(values: list[Ball]) -> Ball:
-    return widened(values[1], (values[0] - values[1]).abs_upper())
+    return widened(values[1], (values[0] - values[1]).abs_lower() * 64 + values[0].rad())
 
 
 def _waves(node: Expr, x: Symbol, discrete: bool) -> Waves:
@@ -166,13 +167,13 @@ def _check_decay(envelopes: list[Expr], x: Symbol, mean: Expr) -> None:
             raise UnsupportedError("waves that may not die out")
 
 
-def _slowest(phases: list[Expr], x: Symbol) -> Expr:
+def _slowest(phases: list[Expr], x: Symbol, binder: Binder) -> Expr:
     rising = [phase * sp.sign(limit_at(phase, x, S.Infinity, "-")) for phase in phases]
     if any(limit_at(phase, x, S.Infinity, "-") is not S.Infinity for phase in rising):
         raise UnsupportedError("a phase that stays bounded")
     slowest = rising[0]
     for phase in rising[1:]:
-        if limit_at(phase / slowest, x, S.Infinity, "-") < 1:
+        if as_ball(value_of(limit_at(phase / slowest, x, S.Infinity, "-"), binder)) < 1:
             slowest = phase
     return slowest
 

@@ -7,6 +7,7 @@ from sympy import Dummy, Expr, Integral, S, Symbol
 
 from symign.numerics.balls import ZERO, Ball, as_ball, widened
 from symign.numerics.integrand import Curve, Origin, Place
+from symign.numerics.integration.holomorphic import holomorphic_integral
 from symign.numerics.integration.pieces import Piece, size_of
 from symign.numerics.integration.quadrature import (
     bounds_in_order,
@@ -33,6 +34,8 @@ def integrate(curve: Curve, cuts: Sequence[arb] = ()) -> Ball:
         return ZERO
     surveyor, precision = Surveyor(tolerance()), ctx.prec
     with ctx.workprec(working_precision(curve)):
+        if (value := holomorphic_integral(curve, surveyor.tolerance)) is not None:
+            return value
         pieces = pieces_between(curve, low, high)
         if curve.integrand.is_periodic or not curve.is_real:
             restless = {

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from flint import arb, ctx
 
-from symign.numerics.balls import NAN, ONE, ZERO, Ball, Value, is_infinite
+from symign.numerics.balls import LOG_2, NAN, ONE, ZERO, Ball, Value, is_infinite
 from symign.numerics.integrand import Place, number_in
 from symign.numerics.survey.watching import Kind
 from symign.runtime.errors import PrecisionError
@@ -15,10 +15,14 @@ from symign.runtime.errors import PrecisionError
 SURVEY_STEP = 0.25
 _CORE = [SURVEY_STEP * index for index in range(1, 15)]
 # At t = 12 the distance to an end is below 10^-50000, and x on an infinite piece above 10^50000.
-_FAR = [4.0, 4.5, 5.0, 6.0, 7.0, 9.0, 12.0]
+_LAST = 12.0
+_FAR = [4.0, 4.5, 5.0, 6.0, 7.0, 9.0, _LAST]
 _NESTED = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 7.0, 9.0]
+_HORIZON = 3
 _TINY = (ONE / 2) ** 100_000
 _PRECISION_FACTORS = (2, 4, 12)
+
+Change = Callable[[float, arb, arb, arb], tuple[arb, arb]]
 
 
 class Sample(NamedTuple):
@@ -29,43 +33,47 @@ class Sample(NamedTuple):
     registers: list[Value]
 
 
-@lru_cache(maxsize=2000)
-def _exponential(t: float, precision: int) -> arb:
-    return arb(t).exp()
+class _Nodes(dict[float, tuple[arb, arb]]):
+    """For each t, an exact distance and its weight, at one precision."""
+
+    def __init__(self, change: Change) -> None:
+        self._change, self._quarter_turn = change, arb.pi() / 2
+        self._exponentials = cache(lambda t: arb(t).sinh_cosh())
+
+    def __missing__(self, t: float) -> tuple[arb, arb]:
+        if abs(t) < _LAST:
+            # By the addition theorems, from values that many nodes share.
+            coarse = math.trunc(t * 8) / 8
+            (s, c), (ds, dc) = self._exponentials(coarse), self._exponentials(t - coarse)
+            distance, weight = self._change(t, s * dc + c * ds, c * dc + s * ds, self._quarter_turn)
+        else:
+            # The outer exponential loses up to 1.5·|t| bits.
+            with ctx.workprec(ctx.prec + 3 * int(abs(t))):
+                distance, weight = self._change(t, *arb(t).sinh_cosh(), arb.pi() / 2)
+        node = self[t] = distance.mid(), weight
+        return node
 
 
-def _growth(t: float) -> arb:
-    """exp(t), as a product of two values that many nodes share."""
-    coarse = math.trunc(t * 16) / 16
-    return _exponential(coarse, ctx.prec) * _exponential(t - coarse, ctx.prec)
+@lru_cache(maxsize=12)
+def _nodes(change: Change, precision: int) -> _Nodes:
+    return _Nodes(change)
 
 
-def _exp_sinh(t: float) -> tuple[arb, arb]:
-    growth = _growth(t)
-    shrinkage, quarter = 1 / growth, arb.pi() / 4
-    distance = (quarter * (growth - shrinkage)).exp()
-    return distance, distance * quarter * (growth + shrinkage)
+def _exp_sinh(t: float, sinh: arb, cosh: arb, quarter_turn: arb) -> tuple[arb, arb]:
+    distance = (quarter_turn * sinh).exp()
+    return distance, distance * quarter_turn * cosh
 
 
-def _tanh_sinh(t: float) -> tuple[arb, arb]:
-    growth = _growth(t)
-    shrinkage, half = 1 / growth, arb.pi() / 2
-    distance = 1 / (1 + (half * (shrinkage - growth)).exp())
-    return distance, distance * (1 - distance) * half * (growth + shrinkage)
+def _tanh_sinh(t: float, sinh: arb, cosh: arb, quarter_turn: arb) -> tuple[arb, arb]:
+    half_turn = quarter_turn + quarter_turn
+    distance = ONE / (ONE + (-half_turn * sinh).exp())
+    return distance, distance * (ONE - distance) * half_turn * cosh
 
 
-def _exp_exp(t: float) -> tuple[arb, arb]:
-    shrinkage = _growth(-t)
+def _exp_exp(t: float, sinh: arb, cosh: arb, quarter_turn: arb) -> tuple[arb, arb]:
+    shrinkage = cosh - sinh if t < 0 else ONE / (cosh + sinh)
     distance = (t - shrinkage).exp()
-    return distance, distance * (1 + shrinkage)
-
-
-@lru_cache(maxsize=20_000)
-def _node(change: Callable[[float], tuple[arb, arb]], t: float, precision: int) -> tuple[arb, arb]:
-    """An exact distance and its weight. The outer exponential loses up to 1.5·|t| bits."""
-    with ctx.workprec(precision + 32 * (int(abs(t)) // 12)):
-        distance, weight = change(t)
-    return distance.mid(), weight
+    return distance, distance * (ONE + shrinkage)
 
 
 def mild_parameter(t: float) -> float:
@@ -86,31 +94,37 @@ class Piece:
         # An error in the length is a gap or an overlap in the middle, which the weights carry.
         self._length = scale if end is None else abs(_gap(start, end))
         self.scale = self._length.mid()
+        self._stride = self.scale * direction
         self.samples: list[Sample] = []
         # A place where mass between the samples could be neither found nor ruled out.
         self.doubt: Place | None = None
-        self._to_infinity = _exp_sinh
+        self._change = _exp_sinh if end is None else _tanh_sinh
 
     def mild(self) -> "Piece":
         """The same infinite piece, under a map that suits an integrand which itself decays exponentially."""
         piece = Piece(self.start, None, self.direction, self.scale)
-        piece._to_infinity = _exp_exp
+        piece._change = _exp_exp
         return piece
 
     def locate(self, t: float, from_end: bool | None = None) -> tuple[Place, arb, arb]:
         """The nearer end, the signed distance from it, and dx/dt."""
-        if self.end is None:
-            place, sign, (distance, weight) = (
-                self.start,
-                self.direction,
-                _node(self._to_infinity, t, ctx.prec),
-            )
-        elif t > 0 if from_end is None else from_end:
-            place, sign, (distance, weight) = self.end, -self.direction, _node(_tanh_sinh, -t, ctx.prec)
-        else:
-            place, sign, (distance, weight) = self.start, self.direction, _node(_tanh_sinh, t, ctx.prec)
-        distance = (distance * self.scale).mid()
-        return place, distance if sign > 0 else -distance, weight * self._length
+        nodes = _nodes(self._change, ctx.prec)
+        if self.end is not None and (t > 0 if from_end is None else from_end):
+            distance, weight = nodes[-t]
+            return self.end, -(distance * self._stride).mid(), weight * self._length
+        distance, weight = nodes[t]
+        return self.start, (distance * self._stride).mid(), weight * self._length
+
+    def terms(self, ts: list[float]) -> list[Ball]:
+        """Many terms on one side of t = 0, quickly. Any may be less sharp than that of `sample`."""
+        if not ts:
+            return []
+        nodes, place, stride = _nodes(self._change, ctx.prec), self.start, self._stride
+        if self.end is not None and ts[0] > 0:
+            ts, place, stride = [-t for t in ts], self.end, -stride
+        (origin, offset), length, rows = place, self._length, [nodes[t] for t in ts]
+        values = origin.values([offset + (distance * stride).mid() for distance, _ in rows])
+        return [value * weight * length for value, (_, weight) in zip(values, rows, strict=True)]
 
     def sample(self, t: float, allowance: arb | None = None) -> Sample:
         """With an allowance, the precision is raised until the term's radius is within it."""
@@ -138,7 +152,11 @@ class Piece:
                     if t >= 3 and size_of(sample.term) * 2**10 < height * tolerance:
                         break
                     height = height.max(sample.term.abs_lower())
-            while not nested and t < ctx.prec / 2 and self._rises(*list(samples.values())[-2:]):
+            # A constant c may put a feature as far out as log x = c.
+            horizon = _HORIZON + self.curve.extra_bits * LOG_2 / 2
+            while (
+                not nested and t < ctx.prec / 2 and (t < horizon or self._rises(*list(samples.values())[-2:]))
+            ):
                 t = float(int(t * 1.25))
                 samples[side * t] = self.sample(side * t)
         samples = dict(sorted(samples.items()))

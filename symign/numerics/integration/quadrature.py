@@ -6,7 +6,7 @@ from flint import arb, ctx
 
 from symign.algebra.asymptotics import Tail
 from symign.numerics.balls import ONE, ZERO, Ball, as_ball, is_infinite
-from symign.numerics.divergence import behaviour
+from symign.numerics.divergence import behaviour, may_turn
 from symign.numerics.integrand import Curve, Origin, Place
 from symign.numerics.integration.pieces import Piece
 from symign.numerics.integration.trapezoid import Trapezoid, failure_at, march, reach
@@ -115,7 +115,7 @@ def _ends(piece: Piece, level: arb) -> dict:
     ends = {}
     for side in (-1, 1):
         end = reach(piece, side, level) or march(piece, side, level)
-        if end is None and (verdict := behaviour(piece, side)) in _INFINITIES:
+        if (end is None or may_turn(piece, side)) and (verdict := behaviour(piece, side)) in _INFINITIES:
             end = _INFINITIES[verdict]
         elif end is None:
             place = piece.start if side < 0 else piece.end

@@ -66,7 +66,7 @@ def is_concave(height: Expr, variables: Sequence[Symbol]) -> bool:
 
 
 def _is_convex(node: Expr, variables: Sequence[Symbol]) -> bool:
-    """For an even power or an exponential of a linear form, or the logarithm of a sum of such exponentials."""
+    """For an even power or an exponential of a linear form, or the logarithm of a sum of the latter."""
     if node.is_Pow and node.exp.is_even and node.exp.is_positive:
         return _degree(node.base, variables) <= 1
     terms = Add.make_args(node.args[0]) if isinstance(node, log) else [node]

@@ -1,11 +1,12 @@
 """The trapezoidal rule in t on one piece, with the step halved until new nodes confirm the old ones."""
 
+import math
 from itertools import accumulate
 
 from flint import arb, ctx
 
 from symign.numerics.balls import ONE, ZERO, Ball, widened
-from symign.numerics.integration.pieces import SURVEY_STEP, Piece, Sample, mild_parameter, size_of
+from symign.numerics.integration.pieces import SURVEY_STEP, Piece, Sample, is_within, mild_parameter, size_of
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
 
 # Terms must fall at least like exp(-t/3), so that the last one bounds all that follow.
@@ -109,6 +110,10 @@ class Trapezoid:
         total = ZERO
         for side in (-1, 1):
             (matters, end), t = self._reaches[side], first
+            # The terms that surely matter are computed together.
+            if count := math.ceil((min(matters, end) - first) / stride) * (matters > first):
+                total += self._sum([side * (first + stride * index) for index in range(count)])
+                t += stride * count
             while t < end:
                 term = self._term(side * t)
                 total += term
@@ -120,6 +125,18 @@ class Trapezoid:
                 t += stride
             self._reaches[side] = matters, end
         return total
+
+    def _sum(self, ts: list[float]) -> Ball:
+        if self.piece.curve.integrand.is_nested:
+            return sum(map(self._term, ts), ZERO)
+        fresh = [t for t in ts if t not in self._surveyed]
+        terms = self.piece.terms(fresh)
+        if not is_within(total := sum(terms, ZERO), self._level):
+            sharp = {t: term for t, term in zip(fresh, terms, strict=True) if is_within(term, self._level)}
+            self._surveyed.update(sharp)
+            return sum(map(self._term, ts), ZERO)
+        self._terms.update(zip(fresh, terms, strict=True))
+        return sum((self._term(t) for t in ts if t in self._surveyed), total)
 
     def _term(self, t: float) -> Ball:
         term = self._surveyed.get(t)

@@ -6,8 +6,9 @@ import sympy as sp
 from flint import arb, ctx
 from sympy import Dummy, Expr, S, Sum, Symbol
 
-from symign.algebra.asymptotics import leading_term, limit_at
+from symign.algebra.asymptotics import Tail, leading_term, limit_at, tail
 from symign.numerics.balls import ZERO, Ball, Value, as_ball, widened
+from symign.numerics.divergence import may_turn_late
 from symign.numerics.integrand import Curve, Integrand, number_in
 from symign.numerics.integration.pieces import size_of
 from symign.numerics.integration.quadrature import total_of
@@ -73,8 +74,27 @@ def fast_series(
         if rest <= terms.largest * tolerance:
             with ctx.workprec(ctx.prec + probes[-1].bit_length() + 32):
                 late = late_terms(terms, start, direction, (count, probes[-1]), tolerance)
-            return None if late is None else widened(total + late, rest + terms.largest * tolerance)
+            if late is None or _grows_at_last(terms.curve, direction):
+                return None
+            return widened(total + late, rest + terms.largest * tolerance)
     return None
+
+
+def _grows_at_last(curve: Curve, direction: int) -> bool:
+    """Whether asymptotics show that the terms, with their waves taken out, rise again beyond all probes."""
+    if not (may_turn_late(curve) or curve.integrand.parts.has(sp.gamma, sp.factorial)) or not (
+        formulas := curve.formulas()
+    ):
+        return False
+    k = Dummy("k", positive=True)
+    size = formulas[0].subs(curve.integrand.variable, direction * k)
+    size = size.xreplace(
+        {node: abs(node.base) ** node.exp for node in size.atoms(sp.Pow) if node.base.is_negative}
+    )
+    size = size.xreplace(
+        {node: S.One for node in size.atoms(sp.sin, sp.cos) if node.args[0].is_polynomial(k)}
+    )
+    return tail(size, k, S.Infinity, "-") in (Tail.PLUS_INFINITY, Tail.MINUS_INFINITY)
 
 
 def _size(terms: Terms, registers: list[Value], model: Terms | None) -> arb:

@@ -1,5 +1,7 @@
 """The terms of a sum, one by one."""
 
+from functools import reduce
+
 from flint import arb, ctx, fmpq
 
 from symign.numerics.balls import ZERO, Ball, Value, as_ball, is_infinite
@@ -9,6 +11,7 @@ from symign.numerics.steps import apply
 from symign.runtime.errors import TooLargeError, UnsupportedError
 
 MAX_TERMS = 2_000_000
+_BLOCK = 500
 _EXACT_TERMS = 2000
 _EXACT_BITS = 50_000
 
@@ -26,11 +29,15 @@ class Terms:
         return number_in(self.origin.sample(point)[self.curve.output])
 
     def at(self, index: int) -> Ball:
-        term = self.between(arb(index))
-        if term.is_finite() and term.rel_accuracy_bits() * 2 > ctx.prec:
-            return term
+        return self.each(index, index)[0]
+
+    def each(self, first: int, last: int) -> list[Ball]:
+        indices, sharp = range(first, last + 1), ctx.prec // 2
         # Conditions and integer parts may need exact fractions.
-        return as_ball(self.exactly_at(index))
+        return [
+            term if term.is_finite() and term.rel_accuracy_bits() > sharp else as_ball(self.exactly_at(index))
+            for index, term in zip(indices, self.origin.values(list(map(arb, indices))), strict=True)
+        ]
 
     def exactly_at(self, index: int) -> Value:
         term = self.curve.exactly_at(index)
@@ -42,13 +49,13 @@ class Terms:
         if last - first >= MAX_TERMS:
             raise TooLargeError(f"this sum would need more than {MAX_TERMS:,} terms to be added one by one")
         total = ZERO
-        for index in range(first, last + 1):
-            term = self.at(index)
-            if term.is_finite():
-                total += term
-                self.largest = self.largest.max(term.abs_lower())
-            else:
-                total = _added(total, term)
+        for start in range(first, last + 1, _BLOCK):
+            terms = self.each(start, min(start + _BLOCK - 1, last))
+            finite = [term for term in terms if term.is_finite()]
+            self.largest = max([self.largest, *(term.abs_lower() for term in finite)])
+            total = reduce(
+                _added, [sum(finite, ZERO), *(term for term in terms if not term.is_finite())], total
+            )
         return total
 
     def exact_total(self, first: int, last: int) -> Value:

@@ -59,10 +59,17 @@ class ArithmeticPrinter(LatexPrinter):
         super().__init__({"inv_trig_style": "full", "mat_delim": "(", "min": -5})
         self.glossary = glossary
         self._in_script = False
+        self._written: dict[tuple[Any, ...], str] = {}
 
     def _print(self, expr: Any, **options: Any) -> str:
         if not isinstance(expr, Basic):
             return super()._print(expr, **options)
+        key = (expr, self._in_script, *options.items())
+        if key not in self._written:
+            self._written[key] = self._write(expr, **options)
+        return self._written[key]
+
+    def _write(self, expr: Basic, **options: Any) -> str:
         if expr in CONSTANTS:
             return self.glossary.constant(expr)
         if self.is_named(expr):

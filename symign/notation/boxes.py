@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 RELATIONS = {"=", "<", ">", ":", r"\leq", r"\geq", r"\neq", r"\approx", r"\propto", r"\mid", r"\to", r"\in"}
 BINARY = {"+", "-", r"\cdot", r"\times"}
@@ -77,8 +78,7 @@ _WIDTHS = {
 _SCRIPT_SIZE = 0.82
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     """`tex` is the source, with the space before it. `head` is its first token, and `parts` its contents."""
 
     tex: str
@@ -88,6 +88,7 @@ class Box:
     closer: str = ""
 
 
+@lru_cache(maxsize=64)
 def parse(tex: str) -> tuple[Box, ...]:
     tokens = ((match[0], match[1]) for match in _TOKEN.finditer(tex))
     return _sequence(tokens, "")[0]

@@ -1,11 +1,13 @@
 """Records as one HTML page, which loads nothing and runs no script."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
 from importlib.resources import files
 
+from symign.notation.text import LETTERS
 from symign.reports.coverage import commonest_reasons
 from symign.reports.records import Record
 from symign.verification.verdict import Status
@@ -100,8 +102,17 @@ def _article(record: Record) -> str:
 
 
 def _form(name: str, record: Record) -> list[tuple[str, str]]:
-    details = [(heading, escape(text)) for heading, text in record.details()]
+    details = [(heading, escape(_in_greek(text, record.latex))) for heading, text in record.details()]
     return [(name, "".join(f"<div>{_formula(tex)}</div>" for tex in record.formulas)), *details]
+
+
+def _in_greek(text: str, formula: str) -> str:
+    """The formula's own Greek symbols as letters. A function that shares such a name keeps it."""
+    commands = set(re.findall(r"\\[A-Za-z]+", formula))
+    letters = {command[1:]: letter for letter, command in LETTERS.items() if command in commands}
+    return re.sub(
+        r"(?<![\w\\])[A-Za-z]+(?![(A-Za-z]| function)", lambda word: letters.get(word[0], word[0]), text
+    )
 
 
 def _formula(tex: str) -> str:

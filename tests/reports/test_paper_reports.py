@@ -138,3 +138,10 @@ def test_the_document_compiles_whatever_the_paper_holds(tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "report.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert run.returncode == 0, run.stdout[-600:]
+
+
+def test_a_page_writes_the_formulas_own_symbols_in_greek():
+    record = Record(
+        "a.tex", 1, "", Status.REFUTED, "", formulas=(r"\gamma = 1",), diagnosis="gamma(gamma_0) or beta"
+    )
+    assert "gamma(γ_0) or beta" in page([record], "", [])

@@ -54,6 +54,10 @@ def unknowns(expression: Basic) -> set[Basic]:
     return {symbol for symbol in expression.free_symbols if symbol.is_Symbol} - indices
 
 
+def one_sided(claim: Claim) -> set[Basic]:
+    return unknowns(claim.lhs) ^ unknowns(claim.rhs)
+
+
 def scalars(expression: Basic) -> list[Symbol]:
     """The free symbols that stand for one number each."""
     data = {datum.base.label for datum in expression.atoms(Indexed)}
@@ -85,6 +89,7 @@ def needed(claim: Claim) -> Facts:
     gaps += [argument for node in ordered(claim.atoms(beta)) for argument in node.args]
     gaps += [node.args[0] + 1 for node in ordered(claim.atoms(factorial))]
     usable = [gap for gap in gaps if gap.free_symbols and gap.free_symbols <= own and not is_costly(gap)]
+    usable = [gap for gap in usable if not gap.has(S.ImaginaryUnit)]
     return tuple(dict.fromkeys(_positive(gap) for gap in usable if not gap.is_nonnegative))
 
 

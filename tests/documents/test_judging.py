@@ -276,3 +276,43 @@ def test_what_states_nothing_is_not_counted_as_unchecked(check):
 def test_a_definition_is_shown_as_a_function(check):
     (finding,) = check(r"\[ p(x) = e^{-x} \]")
     assert str(finding.verdict.claim.lhs) == "p(x)"
+
+
+@pytest.mark.parametrize(
+    ("density", "divergence"),
+    [
+        (r"a e^{-ax}", r"\ln(a/b) + b/a - 1"),
+        (r"a x^{a-1}", r"\ln(a/b) + b/a - 1"),
+        (r"e^{-(x-a)^2/2} / \sqrt{2\pi}", r"(a-b)^2/2"),
+        (r"e^{-a} a^x / x!", r"a \ln(a/b) + b - a"),
+        (r"a^x (1-a)^{1-x}", r"a \ln(a/b) + (1-a) \ln\frac{1-a}{1-b}"),
+    ],
+)
+def test_a_density_of_the_paper_has_the_support_where_its_mass_is_one(check, density, divergence):
+    text = rf"\[ p_a(x) = {density} \] \[ \mathrm{{KL}}(p_a \| p_b) = {divergence} %s \]"
+    assert [statuses(check(text % slip))[-1] for slip in ("", "+ 1")] == ["holds", "refuted"]
+
+
+def test_a_claim_that_cannot_be_checked_is_undecided(check):
+    assert statuses(check("% symign: claim\n\\[ \\mystery{x} = x \\]")) == ["undecided"]
+    assert statuses(check("% symign: claim\n\\[ y = x \\]")) == ["undecided"]
+
+
+def test_each_link_has_the_label_of_its_row(check):
+    found = check(r"\begin{align} y &= 2x \label{a} \\ &= x + x \nonumber \\ &= 3x \label{c} \end{align}")
+    assert [finding.label for finding in found] == ["a", "c", "c"]
+
+
+def test_an_approximation_with_wrong_digits_shows_the_right_ones(check):
+    (finding,) = check(r"\[ \int_1^4 \frac{dx}{x} \approx 1.3876 \]")
+    assert finding.verdict.status == "undecided" and "1.38629" in finding.verdict.reason
+
+
+def test_an_indented_range_is_a_condition(check):
+    found = check(r"\begin{align} y &= \sqrt{x^2} \\ & \quad 0 > x \\ &= -x \end{align}")
+    assert statuses(found) == ["definition", "holds"]
+
+
+def test_a_law_called_gamma_leaves_the_function_alone(check):
+    found = check(r"\[ \operatorname{Gamma}(x; a, b, c) = a x + b c \] \[ \Gamma(a + 1) = a \Gamma(a) \]")
+    assert statuses(found) == ["definition", "holds"]

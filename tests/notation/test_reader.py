@@ -199,3 +199,28 @@ def test_special_functions_and_long_numerals_read_back():
         sp.Rational(10**70 + 7, 3**90),
     ):
         assert si.read(si.latex(expression), names=names) == expression
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [("1e-3", Rational(1, 1000)), ("2.5e4", 25000), ("2e - 1", 2 * E - 1), ("0.5e - 1", E / 2 - 1)],
+)
+def test_scientific_notation(text, value):
+    assert si.read(text) == value
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "5e-3",
+        "cos(pi)",
+        "gamma(n+1)",
+        "sqrt(4)",
+        "x**2",
+        r"\operatorname{argmax}_x x",
+        r"\operatorname{Law_3}(x)",
+    ],
+)
+def test_what_would_pass_for_a_product_is_refused(text):
+    with pytest.raises(si.ReadError):
+        si.read(text)

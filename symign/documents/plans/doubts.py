@@ -12,7 +12,8 @@ from symign.documents.domains import stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, is_evaluation
 from symign.documents.plans import wording
 from symign.documents.plans.context import key_of, law_key
-from symign.documents.plans.versions import Reader, is_arbitrary
+from symign.documents.plans.sides import Reader
+from symign.documents.plans.versions import exhausts_guesses, is_arbitrary
 from symign.documents.statements.chains import Chain
 from symign.notation.reading.cursor import Tokens, texts
 from symign.verification.verdict import Status
@@ -49,8 +50,8 @@ def of_reading(reader: Reader, sides: Sequence[Tokens]) -> Iterator[Doubt]:
             yield Doubt(
                 Status.SKIPPED, r"a distribution is not known; a hint `assume X \sim ...` would give it"
             )
-        elif (guesses := [one for one in reading.guesses if not is_arbitrary(one)]) and not reader.exhausts(
-            *sides
+        elif (guesses := [one for one in reading.guesses if not is_arbitrary(one)]) and not exhausts_guesses(
+            reader, *sides
         ):
             yield Doubt(
                 Status.UNDECIDED,

@@ -9,7 +9,8 @@ from sympy import Basic
 
 from symign.documents.items import Version
 from symign.documents.plans.context import key_of
-from symign.documents.plans.versions import EQUALITIES, Reader
+from symign.documents.plans.sides import Reader
+from symign.documents.plans.versions import EQUALITIES, versions_of
 from symign.documents.statements.chains import Chain
 from symign.notation.reading.calls import conditioned, listed, made, whole_call
 from symign.notation.reading.cleaning import clean
@@ -90,7 +91,7 @@ def against_kernel(reader: Reader, chain: Chain, guard: Sequence[Basic] = ()) ->
             remark = f"the density is proportional to the formula at line {kernel[0].line}"
             return [
                 replace(one, remarks=(*one.remarks, remark), is_direct=False)
-                for one in reader.versions(kernel, r"\propto", density, guard)
+                for one in versions_of(reader, kernel, r"\propto", density, guard)
             ]
     return []
 

@@ -8,14 +8,16 @@ from sympy import Basic
 
 from symign.core.claims import Approx, Claim, Equal
 from symign.core.spaces import is_abstract
-from symign.documents.domains import unknowns
+from symign.documents.domains import one_sided, unknowns
 from symign.documents.items import Doubt, Link, Version, is_evaluation
 from symign.documents.plans import doubts, wording
 from symign.documents.plans.context import Context, law_key
 from symign.documents.plans.doubts import Setting
 from symign.documents.plans.kernels import PROPORTIONS, against_kernel, subject_of
 from symign.documents.plans.naming import as_understood, defined_name, is_known_function, new_name, restates
-from symign.documents.plans.versions import EQUALITIES, ORDERS, Reader, is_arbitrary
+from symign.documents.plans.rounding import nudged
+from symign.documents.plans.sides import Reader
+from symign.documents.plans.versions import EQUALITIES, ORDERS, is_arbitrary, versions_of
 from symign.documents.statements.chains import Chain
 from symign.notation.reading.cursor import ReadError
 from symign.notation.reading.names import head
@@ -63,7 +65,9 @@ class Linker:
             return Verdict(Status.DEFINITION, "a definition")
         is_new = place == 0 and self.name and not reader.explicit(sides[0])
         versions = (
-            [] if is_new and head(sides[0]) else reader.versions(sides[0], relation, sides[1], self._guard)
+            []
+            if is_new and head(sides[0])
+            else versions_of(reader, sides[0], relation, sides[1], self._guard)
         )
         if place == 0 and not self.setting.is_claimed and (link := self._density(versions)) is not None:
             return link
@@ -79,8 +83,8 @@ class Linker:
         if not versions:
             status, reason = doubt or (Status.SKIPPED, "matrices are compared only for equality")
             return Verdict(Status.UNDECIDED if self.setting.is_claimed else status, reason)
-        nudged = reader.nudged(*sides) if doubt is None else ()
-        if nudged is None:
+        gaps = nudged(reader, *sides) if doubt is None else ()
+        if gaps is None:
             doubt = Doubt(Status.UNDECIDED, "it does not hold exactly, but its numbers may be rounded")
         own = unknowns(versions[0].claim)
         ties = [tie for tie in self.context.ties if unknowns(tie[0].versions[0].claim) <= own][-_MOST_TIES:]
@@ -98,7 +102,7 @@ class Linker:
             has_constant=self._has_constant(place),
             variables=self._variables(),
             ties=tuple(ties),
-            nudged=nudged or (),
+            nudged=gaps or (),
         )
 
     def _doubts(self, place: int, versions: list[Version]) -> Iterator[Doubt]:
@@ -166,7 +170,9 @@ class Linker:
                 and not (start == 0 and self.name)
             ):
                 remark = f"the side between is not known, so that at line {sides[start][0].line} stands in"
-                found = self.reader.versions(sides[start], relations[place], sides[place + 1], self._guard)
+                found = versions_of(
+                    self.reader, sides[start], relations[place], sides[place + 1], self._guard
+                )
                 return [replace(one, remarks=(*one.remarks, remark), is_direct=False) for one in found]
         return []
 
@@ -218,5 +224,4 @@ def _may_tie(link: Link) -> bool:
     claim = version.claim
     if not isinstance(claim, Equal) or not version.is_direct or not unknowns(claim) or claim.lhs.is_Matrix:
         return False
-    is_balanced = unknowns(claim.lhs) == unknowns(claim.rhs)
-    return not link.is_definition and not (is_balanced and (link.is_step or is_evaluation(claim)))
+    return not link.is_definition and (bool(one_sided(claim)) or not (link.is_step or is_evaluation(claim)))

@@ -12,7 +12,8 @@ from symign.documents.domains import unknowns
 from symign.documents.plans import wording
 from symign.documents.plans.context import key_of
 from symign.documents.plans.doubts import Setting
-from symign.documents.plans.versions import EQUALITIES, Reader
+from symign.documents.plans.sides import Reader
+from symign.documents.plans.versions import EQUALITIES
 from symign.documents.statements.chains import Chain
 from symign.notation.reading import distributions
 from symign.notation.reading.cleaning import clean

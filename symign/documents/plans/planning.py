@@ -14,7 +14,8 @@ from symign.documents.plans.hints import apply_hint
 from symign.documents.plans.kernels import against_kernel, remember_kernel, subject_of
 from symign.documents.plans.linking import Linker
 from symign.documents.plans.naming import carry, defined_name
-from symign.documents.plans.versions import ORDERS, Reader
+from symign.documents.plans.sides import Reader
+from symign.documents.plans.versions import ORDERS
 from symign.documents.source.parts import Boundary, Hint, Math, Passage, Prose
 from symign.documents.source.passages import passages
 from symign.documents.statements.chains import Chain, chains

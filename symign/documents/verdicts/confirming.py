@@ -7,7 +7,7 @@ from itertools import islice
 
 from sympy import Basic, Eq
 
-from symign.core.claims import Claim, Less, LessEqual
+from symign.core.claims import Less, LessEqual
 from symign.core.spaces import Density, SpaceIntegral
 from symign.documents.domains import (
     Domain,
@@ -16,8 +16,8 @@ from symign.documents.domains import (
     is_about_location,
     narrowings,
     needed,
+    one_sided,
     relevant,
-    unknowns,
 )
 from symign.documents.items import Version
 from symign.documents.verdicts.screening import Screen
@@ -85,7 +85,7 @@ class Attempt:
 
     def _domains(self) -> Iterator[Facts]:
         screen = self.screen
-        if isinstance(self.claim, Less | LessEqual) and not _is_balanced(self.claim):
+        if isinstance(self.claim, Less | LessEqual) and one_sided(self.claim):
             # An inferred domain could make any bound on a symbol come true.
             facts = (*self.stated, *self.needed)
             yield from [facts] * (screen.holds and Screen(self.claim, facts, signed=True, hasty=True).holds)
@@ -117,10 +117,6 @@ class Attempt:
 def _is_margin(fact: Basic) -> bool:
     """That p(x, y) integrates to p(x) is what the notation means, and no condition."""
     return isinstance(fact, Eq) and isinstance(fact.lhs, SpaceIntegral) and isinstance(fact.rhs, Density)
-
-
-def _is_balanced(claim: Claim) -> bool:
-    return unknowns(claim.lhs) == unknowns(claim.rhs)
 
 
 def _share(share: float) -> float:

@@ -10,7 +10,7 @@ from symign.documents.verdicts.refuting import NO_IDENTITY, is_no_identity, refu
 from symign.runtime.deadline import seconds_left, within
 from symign.runtime.errors import SymignError
 from symign.verification.findings import Finding
-from symign.verification.problem import with_share
+from symign.verification.shares import with_share
 from symign.verification.verdict import Status, Verdict
 from symign.verification.verify import verify
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Add, Basic, Derivative, Expr, Function, Indexed, Rational
+from sympy import Add, Derivative, Expr, Function, Indexed, Rational
 
 from symign.algebra.rational import normal
 from symign.core.claims import Approx, Claim, Equal, Less, LessEqual, Proportional
 from symign.core.expressions import exact
-from symign.documents.domains import Domain, ordered, stem, unknowns
+from symign.documents.domains import Domain, one_sided, ordered, stem, unknowns
 from symign.documents.items import CLAIM_HINT, Doubt, Link, Version, is_evaluation
 from symign.documents.verdicts.confirming import Attempt
 from symign.documents.verdicts.screening import Screen
@@ -18,7 +18,7 @@ from symign.verification.comparisons import Outcome, printed_interval
 from symign.verification.counterexamples import simplest
 from symign.verification.diagnosis import diagnose
 from symign.verification.judgement import refutation
-from symign.verification.problem import with_share
+from symign.verification.shares import with_share
 from symign.verification.survey import Failure
 from symign.verification.values import Point, is_costly, is_infinite, value_at
 from symign.verification.verdict import Status, Verdict
@@ -40,7 +40,7 @@ def refute(link: Link, attempts: Sequence[Attempt]) -> Verdict | Doubt:
     doubts = []
     # The other readings have had their chance to excuse the link, and are not what is refuted.
     usual = [one for one in attempts if not one.version.is_guess] or attempts
-    for attempt in sorted(usual, key=lambda one: link.is_claimed and len(_one_sided(one.claim))):
+    for attempt in sorted(usual, key=lambda one: link.is_claimed and len(one_sided(one.claim))):
         if doubt := next(_innocent_readings(link, attempt), None):
             doubts.append(doubt)
             continue
@@ -50,17 +50,13 @@ def refute(link: Link, attempts: Sequence[Attempt]) -> Verdict | Doubt:
     return doubts[0]
 
 
-def _one_sided(claim: Claim) -> set[Basic]:
-    return unknowns(claim.lhs) ^ unknowns(claim.rhs)
-
-
 def is_no_identity(link: Link, claims: Sequence[Claim]) -> bool:
     """Whether each reading is a lone bound, or has a symbol on one side only."""
 
     def is_condition(claim: Claim) -> bool:
         is_bound = isinstance(claim, Less | LessEqual) and not link.is_step
         is_loose = link.has_constant or isinstance(claim, Proportional)
-        return not is_evaluation(claim) and (is_bound or (bool(_one_sided(claim)) and not is_loose))
+        return not is_evaluation(claim) and (is_bound or (bool(one_sided(claim)) and not is_loose))
 
     return bool(claims) and not link.is_claimed and all(map(is_condition, claims))
 
@@ -87,7 +83,7 @@ def _innocent_readings(link: Link, attempt: Attempt) -> Iterator[Doubt]:
     elif not left or not right:
         yield NO_IDENTITY
     elif left != right and not (right < left and _loses_symbols(link, attempt)):
-        names = ", ".join(map(str, ordered(_one_sided(claim)))) or "some of the values"
+        names = ", ".join(map(str, ordered(one_sided(claim)))) or "some of the values"
         yield Doubt(
             Status.SKIPPED,
             f"taken as a definition, a substitution or an equation: only one side depends on {names}; "
@@ -151,7 +147,7 @@ def _loses_symbols(link: Link, attempt: Attempt) -> bool:
     claim = attempt.claim
     is_sure = not link.is_generalised and (link.is_fresh or not attempt.version.is_carried)
     is_closed = is_evaluation(claim) and not is_costly(claim.rhs) and not claim.has(Indexed, Derivative)
-    is_plain = not _CONSTANTS.intersection(map(stem, _one_sided(claim))) and not link.is_step
+    is_plain = not _CONSTANTS.intersection(map(stem, one_sided(claim))) and not link.is_step
     return isinstance(claim, Equal) and is_sure and is_closed and is_plain
 
 

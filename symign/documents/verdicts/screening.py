@@ -13,7 +13,8 @@ from symign.runtime.errors import SymignError
 from symign.verification.comparisons import Outcome, compare
 from symign.verification.constraints import holds_at
 from symign.verification.ladders import Span, generic_value
-from symign.verification.problem import Problem, with_share
+from symign.verification.problem import Problem
+from symign.verification.shares import with_share
 from symign.verification.values import Point, is_infinite, may_be_equal, symbols_of, value_at
 
 _DIGITS = 10

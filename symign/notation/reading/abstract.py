@@ -22,7 +22,7 @@ from symign.notation.reading.calls import conditioned, listed, presume
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import Cursor, ReadError, Tokens, shown, split, texts
 from symign.notation.reading.declarations import Declarations
-from symign.notation.reading.declared import Arbitrary
+from symign.notation.reading.declared_laws import Arbitrary
 from symign.notation.reading.distributions import density_at
 from symign.notation.reading.grammar import Grammar
 from symign.notation.reading.names import SEPARATORS, Name, read_name, whole_name

@@ -10,7 +10,7 @@ from sympy.core.symbol import Str
 
 from symign.core.operators import Limit
 from symign.core.spaces import At, Density, Field, Space, SpaceIntegral, as_spaces, varies_over
-from symign.notation.reading.declared import Declared
+from symign.notation.reading.declared_laws import Declared
 from symign.notation.reading.supports import WHOLE_LINE, Supported
 
 _MOST_POINTS = 4

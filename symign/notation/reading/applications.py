@@ -9,14 +9,8 @@ from symign.notation.reading import building
 from symign.notation.reading.cursor import Cursor, ReadError, Tokens, shown, split, texts
 from symign.notation.reading.functions import bracketed, customary, derived
 from symign.notation.reading.grammar import DIGITS, RELATIONS, Grammar
-from symign.notation.reading.meanings import (
-    definitions_for,
-    expansion,
-    indices_of,
-    is_number,
-    is_word,
-)
-from symign.notation.reading.names import SEPARATORS, Name, read_name, whole_name
+from symign.notation.reading.meanings import definitions_for, expansion, indices_of, is_number, is_word
+from symign.notation.reading.names import SEPARATORS, Name, is_letter, read_name, whole_name
 
 _USUAL_FUNCTIONS = {*"fghFGH", "phi", "varphi", "Phi", "psi", "ell", r"\mathcal{L}"}
 
@@ -25,8 +19,7 @@ def is_defined_call(parser: Grammar) -> bool:
     """Whether a call such as p_2(x) comes next, whose subscript is a parameter of its definition."""
     if parser.peek(1) != "_" or not parser.scope.definitions:
         return False
-    cursor = Cursor(parser.tokens)
-    cursor.position = parser.position
+    cursor = Cursor(parser.tokens, parser.position)
     name = read_name(cursor)
     if name is None or cursor.peek() != "(":
         return False
@@ -127,9 +120,7 @@ def read_application(parser: Grammar, name: Name, order: Any, power: Tokens | No
         value = known(*map(parser.scalar, parts))
     # Gamma(x; a, b) leaves Γ(a) alone, and B(a, b; x) leaves B(a, b).
     defined = parser.scope.definitions.get(name.text, ())
-    is_own = name.text in parser.scope.functions or any(
-        len(one.parameters) in (0, len(parts)) for one in defined
-    )
+    is_own = any(len(one.parameters) in (0, len(parts)) for one in defined)
     if value is None and not is_own and set(signs) <= {","} and (signs or not parser.is_declared(name.text)):
         value = customary(parser, name, parts, order)
     if value is None:
@@ -148,7 +139,7 @@ def _is_plain(inside: Tokens) -> bool:
 
 
 def _is_function(parser: Grammar, name: Name, inside: Tokens, is_apart: bool, start: int) -> bool:
-    if name.text in parser.scope.functions or split(inside, RELATIONS)[1]:
+    if split(inside, RELATIONS)[1]:
         return True
     if _is_plain(inside) and parser.peek() not in ("^", "!"):
         if not (is_apart and is_number(parser, name)) and not parser.is_declared(name.text):
@@ -160,6 +151,7 @@ def _is_function(parser: Grammar, name: Name, inside: Tokens, is_apart: bool, st
         f"{name.text}()" in parser.scope.seen
         or name.stem in _USUAL_FUNCTIONS
         or is_word(name)
+        or (name.text == "delta" and any(map(is_letter, texts(inside[:1]))))
         or name.text in parser.scope.definitions
     ):
         return True

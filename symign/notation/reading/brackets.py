@@ -7,7 +7,7 @@ from sympy import Abs, Derivative, Integral, Piecewise, Pow, S, Sum, Symbol, cei
 from symign.core.operators import Limit
 from symign.notation.reading import building
 from symign.notation.reading.conditions import interval, membership, read_condition
-from symign.notation.reading.cursor import Tokens, shown, split
+from symign.notation.reading.cursor import Cursor, Tokens, shown, split
 from symign.notation.reading.functions import bracketed
 from symign.notation.reading.grammar import RELATIONS, Grammar
 from symign.notation.reading.names import whole_name
@@ -25,7 +25,7 @@ def read_group(parser: Grammar) -> Any:
         return _indicator(read_condition(parser, inside))
     if parser.peek(-1) == ")" and parser.peek() == "_" and (rising := _rising(parser, inside)) is not None:
         return rising
-    is_evaluated = parser.peek() == "_" or (parser.peek() == "^" and _has_both_scripts(parser))
+    is_evaluated = Cursor(parser.tokens, parser.position).scripts()[0] is not None
     return evaluated(parser, inside) if is_visible and is_evaluated else parser.read(inside)
 
 
@@ -44,13 +44,6 @@ def _rising(parser: Grammar, inside: Tokens) -> Any:
     if not parser.guess(f"({shown(inside)})_{shown(below)} is read as a rising factorial"):
         raise parser.error("a bracket with a subscript has many meanings")
     return building.applied(rf, [parser.scalar(inside), parser.scalar(below)], building.MAX_ORDER)
-
-
-def _has_both_scripts(parser: Grammar) -> bool:
-    start = parser.position
-    below, _ = parser.scripts()
-    parser.position = start
-    return below is not None
 
 
 def read_bars(parser: Grammar) -> Any:

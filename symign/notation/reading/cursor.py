@@ -58,9 +58,9 @@ def split(tokens: Tokens, separators: Collection[str]) -> tuple[list[Tokens], li
 
 
 class Cursor:
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: Tokens, position: int = 0) -> None:
         self.tokens = tokens
-        self.position = 0
+        self.position = position
 
     def peek(self, ahead: int = 0) -> str:
         """The text of a token, or "" past the end."""

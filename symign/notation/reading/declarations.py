@@ -7,7 +7,7 @@ from typing import Any, Self
 from sympy import Basic
 
 from symign.notation.reading.cursor import Tokens
-from symign.notation.reading.declared import Declared
+from symign.notation.reading.declared_laws import Declared
 from symign.notation.reading.names import Name
 
 
@@ -28,19 +28,19 @@ class Declarations:
     `seen` are names that nearby formulas use as numbers, and `differentials` those they integrate over.
     `naturals` were said to be natural numbers, by an author who may or may not count 0 as one.
     `reversed_guesses` are the guesses, as a Reading words them, that are to go the other way.
+    `statistics` reads the notation of probability, which itself rests on the parser.
     """
 
     definitions: dict[str, tuple[Definition, ...]] = field(default_factory=dict)
     abbreviations: dict[tuple[str, ...], Tokens] = field(default_factory=dict)
     facts: list[Basic] = field(default_factory=list)
     names: dict[str, Any] = field(default_factory=dict)
-    functions: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
     seen: set[str] = field(default_factory=set)
     differentials: list[str] = field(default_factory=list)
     naturals: list[Basic] = field(default_factory=list)
     reversed_guesses: frozenset[str] = frozenset()
-    extensions: list[Any] = field(default_factory=list)
+    statistics: Any = None
     laws: Declared = field(default_factory=Declared)
 
     def copy(self) -> Self:
@@ -55,7 +55,7 @@ class Declarations:
         bare = name.replace(" ", "")
         self.abbreviations = {key: body for key, body in self.abbreviations.items() if "".join(key) != bare}
         self.facts = [fact for fact in self.facts if name not in map(str, fact.free_symbols)]
-        for names in (self.functions, self.variables, self.seen):
+        for names in (self.variables, self.seen):
             names.discard(name)
 
     def is_variable(self, name: str) -> bool:

@@ -13,7 +13,7 @@ from symign.notation.reading.calls import Call, conditioned, listed, made, presu
 from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import Cursor, ReadError, Tokens, shown, texts
 from symign.notation.reading.declarations import Declarations, Definition
-from symign.notation.reading.declared import Distribution
+from symign.notation.reading.declared_laws import Distribution
 from symign.notation.reading.grammar import Grammar
 from symign.notation.reading.identifiers import read_identifier
 from symign.notation.reading.names import Name, read_name, whole_name

@@ -1,5 +1,6 @@
 """A name in a formula, with the superscript, the letter or the bracket that may belong to it."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,16 +9,14 @@ from sympy import IndexedBase, Integer
 from symign.notation.reading.applications import read_application
 from symign.notation.reading.cursor import Tokens, shown, texts
 from symign.notation.reading.grammar import DIGITS, Grammar
-from symign.notation.reading.meanings import (
-    indices_of,
-    is_number,
-    is_word,
-    value_of,
-)
+from symign.notation.reading.meanings import indices_of, is_number, is_word, value_of
 from symign.notation.reading.names import Name, read_name
 
-_OPERATOR_LETTERS = {*"EVPHD", r"\mathbb{E}", r"\mathbb{V}", r"\mathbb{P}", r"\mathcal{E}"}
+_OPERATOR_LETTERS = {*"EVPHDfFG", r"\mathbb{E}", r"\mathbb{V}", r"\mathbb{P}", r"\mathcal{E}"}
 _ORDER_SIGNS = ("O", "o", r"\mathcal{O}", "O_p", "o_p", "O_P", "o_P")
+_BARE_OPERATOR = re.compile(
+    r"(?i:arg-?(?:max|min)|(?:ess|lim)?(?:sup|inf)|diag|rank|vec|supp|dim|div|grad|plim)"
+)
 PREFIXES = ("d", "Delta")
 
 
@@ -28,6 +27,9 @@ def read_identifier(parser: Grammar, name: Name, start: int) -> Any:
     if name.text in _ORDER_SIGNS and parser.peek() == "(" and not is_own:
         parser.position = start
         raise parser.error("an order of magnitude is not a value")
+    if _BARE_OPERATOR.fullmatch(name.stem) and parser.at_factor() and (name.index or parser.peek() != "("):
+        parser.position = start
+        raise parser.error(f"the operator {name.stem} is not read")
     order: Any = Integer(name.primes)
     script, before = name.power, parser.position
     if script is None and parser.peek() == "^":

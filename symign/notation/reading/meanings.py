@@ -54,7 +54,7 @@ def value_of(parser: Grammar, name: Name, start: int) -> Any:
     if not parser.scope.is_variable(text):
         if (constant := _constant(parser, text)) is not None:
             return constant
-        if text in parser.scope.definitions or text in parser.scope.functions:
+        if text in parser.scope.definitions:
             if not parser.guess(f"{text} is read as a number, though it is also a function"):
                 return _implicit_call(parser, name)
         elif is_word(name) and not parser.guess(f"the word {text} is read as a variable"):
@@ -122,9 +122,8 @@ def definitions_for(parser: Grammar, name: Name, count: int) -> list[tuple[Defin
         return [(one, {}) for one in exact]
     found = []
     if name.index:
-        for one in usable(one for group in parser.scope.definitions.values() for one in group):
-            if one.name.family != name.family or not one.name.index:
-                continue
+        everything = (one for group in parser.scope.definitions.values() for one in group)
+        for one in usable(one for one in everything if one.name.index and one.name.family == name.family):
             formal = [whole_name(part) for part in split(one.name.index, {","})[0]]
             actual = split(name.index, {","})[0]
             mentioned = {text.lstrip("\\") for text in texts(one.body)}

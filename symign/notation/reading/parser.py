@@ -133,7 +133,7 @@ _READERS: dict[str, Callable[[Grammar], Any]] = {
 
 
 class Parser(Grammar):
-    """An extension's `read(parser)` is tried before each primary. If it gives None, the place is restored."""
+    """The grammar, with what stands between its operations."""
 
     def term(self) -> Any:
         bar = self._evaluation_bar()
@@ -169,10 +169,9 @@ class Parser(Grammar):
         start, text = self.position, self.peek()
         if (value := self._abbreviation()) is not None:
             return value
-        for extension in () if is_defined_call(self) else self.scope.extensions:
-            if (value := extension.read(self)) is not None:
-                return value
-            self.position = start
+        if not is_defined_call(self) and (value := self.scope.statistics.read(self)) is not None:
+            return value
+        self.position = start
         if text in brackets.INDICATORS and (value := brackets.read_indicator(self)) is not None:
             return value
         if function_name(text) and text != r"\abs" and text[8:-1] not in self.scope.definitions:
@@ -259,10 +258,7 @@ def parse(tokens: Tokens, scope: Declarations, expand: bool = True) -> Reading:
         printed = _DECIMAL.fullmatch("".join(texts(body)).replace("{,}", ""))
         if printed and printed["dots"]:
             body = [token for token in body if token.text != r"\dots"]
-        expression = parser.read(body)
-        for extension in scope.extensions:
-            if hasattr(extension, "finish"):
-                expression = extension.finish(parser, expression)
+        expression = scope.statistics.finish(parser, parser.read(body))
     record = parser.record
     return Reading(
         expression,

@@ -5,7 +5,7 @@ from sympy import Abs, Expr, Integral, Le, S, Sum, Symbol, ceiling, erf, exp, fl
 from symign.algebra.signs import assuming, is_negative, is_positive
 from symign.notation.reading.calls import Call, conditioned, listed, presume
 from symign.notation.reading.cursor import split
-from symign.notation.reading.declared import Distribution
+from symign.notation.reading.declared_laws import Distribution
 from symign.notation.reading.distributions import density_at
 from symign.notation.reading.expectations import Expectation, name_of
 from symign.notation.reading.grammar import RELATIONS, Grammar
@@ -97,7 +97,7 @@ def read_standard_normal(parser: Grammar, call: Call) -> Expr | None:
     name = whole_name(call.head)
     assert name
     is_taken = parser.is_declared(name.text) or name.text in {*parser.scope.definitions, *parser.scope.seen}
-    if is_taken or call.bracket != "(" or call.below or call.above or name.text in parser.scope.functions:
+    if is_taken or call.bracket != "(" or call.below or call.above:
         return None
     if conditioned(call.inside)[1] or len(listed(call.inside)) > 1:
         return None

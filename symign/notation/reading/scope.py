@@ -15,13 +15,9 @@ from symign.notation.reading.statistics import Statistics
 from symign.notation.reading.usage import observe
 
 
-def _default_extensions() -> list[Any]:
-    return [Statistics()]
-
-
 @dataclass
 class Scope(Declarations):
-    extensions: list[Any] = field(default_factory=_default_extensions)
+    statistics: Any = field(default_factory=Statistics)
 
     def define(self, left: Tokens, right: Tokens) -> None:
         """Define a symbol, a function or an abbreviation. If the right cannot be read, nothing changes."""

@@ -1,4 +1,4 @@
-"""The extension that reads the notation of probability and statistics."""
+"""Reading the notation of probability and statistics."""
 
 from typing import Any
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from symign.notation.reading.cursor import Cursor, ReadError, Tokens, texts
 from symign.notation.reading.declarations import Declarations
 from symign.notation.reading.identifiers import PREFIXES
+from symign.notation.reading.integrals import INTEGRALS, differential_at
 from symign.notation.reading.meanings import IMAGINARY
 from symign.notation.reading.names import DECORATIONS, is_letter, read_name
-from symign.notation.reading.operators import INTEGRALS, differential_at
 
 
 def observe(scope: Declarations, tokens: Tokens) -> None:
@@ -26,7 +26,7 @@ def observe(scope: Declarations, tokens: Tokens) -> None:
             if name is None:
                 if cursor.take().text in (r"\sum", r"\prod"):
                     is_index |= any(
-                        "i" in texts(script or ()) for script in Cursor(tokens[start + 1 :]).scripts()
+                        "i" in texts(script or ()) for script in Cursor(tokens, start + 1).scripts()
                     )
                 if cursor.peek(-1) in (r"\exp", r"\mathrm{exp}") and cursor.peek() in ("(", "[", r"\{", "{"):
                     is_phase |= "i" in words[start : cursor.group_end(cursor.position)]

@@ -8,7 +8,7 @@ from symign.core.spaces import At, SpaceIntegral, as_spaces, home_spaces
 from symign.notation.reading.abstract_points import Joint, joint
 from symign.notation.reading.calls import conditioned, listed, made, presume
 from symign.notation.reading.cursor import Cursor, Tokens, shown, split
-from symign.notation.reading.declared import Distribution
+from symign.notation.reading.declared_laws import Distribution
 from symign.notation.reading.distributions import condition_name, density_at, read_law
 from symign.notation.reading.grammar import Grammar
 from symign.notation.reading.meanings import definitions_for

@@ -316,3 +316,21 @@ def test_an_indented_range_is_a_condition(check):
 def test_a_law_called_gamma_leaves_the_function_alone(check):
     found = check(r"\[ \operatorname{Gamma}(x; a, b, c) = a x + b c \] \[ \Gamma(a + 1) = a \Gamma(a) \]")
     assert statuses(found) == ["definition", "holds"]
+
+
+def test_an_inline_formula_may_go_on_in_the_text(check):
+    assert statuses(check(r"So $3/20 = 15$\% of them, and $3/20 = 25$\%.")) == ["holds", "refuted"]
+    assert statuses(check(r"That is $4 \cdot 30 = 2$ hours. Then $2$ + $3 \cdot 4 = 14$.")) == ["skipped"] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Both have $\mathrm{sign}(a) = \mathrm{sign}(b)$.",
+        r"\[ \mathbb{E}_p[\theta^2] = \mathbb{E}_q[\theta^2] \]",
+        r"\[ \mathbb{E}_p[x^2] < \infty \]",
+        r"Let $a < b_{\mathrm{first}} + c$. \[ a < b_{\mathrm{first}} + c \]",
+    ],
+)
+def test_a_condition_does_not_hold_by_what_is_taken_for_granted(check, text):
+    assert not {"holds", "refuted"} & set(statuses(check(text)))

@@ -81,6 +81,16 @@ def of_role(chain: Chain, place: int, setting: Setting, claim: Claim) -> Iterato
     keys = [key_of(side) for side in chain.sides[place : place + 2]]
     if all(map(_NUMBER.fullmatch, keys)):
         yield _skipped("it only sets one number beside another")
+    if not setting.is_display and place == 0 and wording.ends_in_operation(setting.before):
+        yield _skipped("its left side may begin in the text")
+    is_last = place == len(chain.relations) - 1
+    if (
+        not setting.is_display
+        and is_last
+        and _NUMBER.fullmatch(keys[1])
+        and wording.may_be_unit(setting.after)
+    ):
+        yield _skipped("the word after it may be a unit")
     if claim.has(I) and not any("i" in texts(side) for side in chain.sides):
         yield _skipped("a side is not real as read")
     if claim.has(pi) and any(_COMPLEMENT_OF_PI.search(key_of(side)) for side in chain.sides):

@@ -11,7 +11,7 @@ from symign.core.spaces import is_abstract
 from symign.documents.domains import one_sided, unknowns
 from symign.documents.items import Doubt, Link, Version, is_evaluation
 from symign.documents.plans import doubts, wording
-from symign.documents.plans.context import Context, law_key
+from symign.documents.plans.context import Context, key_of, law_key
 from symign.documents.plans.doubts import Setting
 from symign.documents.plans.kernels import PROPORTIONS, against_kernel, subject_of
 from symign.documents.plans.naming import as_understood, defined_name, is_known_function, new_name, restates
@@ -19,9 +19,10 @@ from symign.documents.plans.rounding import nudged
 from symign.documents.plans.sides import Reader
 from symign.documents.plans.versions import EQUALITIES, ORDERS, is_arbitrary, versions_of
 from symign.documents.statements.chains import Chain
-from symign.notation.reading.cursor import ReadError
+from symign.notation.reading.cursor import ReadError, Tokens
 from symign.notation.reading.names import head
 from symign.verification.comparisons import printed_interval
+from symign.verification.values import is_costly
 from symign.verification.verdict import Status, Verdict
 
 _JUDGED = (*EQUALITIES, *ORDERS, r"\approx", r"\propto")
@@ -63,6 +64,8 @@ class Linker:
             and (any(new_name(reader, a, b) for a, b in (sides, sides[::-1])) or restates(reader, *sides))
         ):
             return Verdict(Status.DEFINITION, "a definition")
+        if relation == "<" and key_of(sides[1]).lstrip("+") == r"\infty" and not self._works_out(sides[0]):
+            return Verdict(Status.DEFINITION, "a condition, that something is finite")
         is_new = place == 0 and self.name and not reader.explicit(sides[0])
         versions = (
             []
@@ -175,6 +178,10 @@ class Linker:
                 )
                 return [replace(one, remarks=(*one.remarks, remark), is_direct=False) for one in found]
         return []
+
+    def _works_out(self, side: Tokens) -> bool:
+        reading = self.reader.concrete(side)
+        return reading is not None and is_costly(reading.expression)
 
     def _has_value(self) -> bool:
         reading = self.reader.explicit(self.chain.sides[0])

@@ -32,6 +32,7 @@ _SECONDS_A_FORMULA = 10.0
 _LONGEST_CLAUSE = 16
 _LONGEST_SENTENCE = 400
 _CONDITIONS = {*ORDERS, r"\ne", r"\in"}
+_DECLARATION = Verdict(Status.DEFINITION, "a declaration, which is not carried forward")
 _EXPLAINING = ("where", "with")
 
 
@@ -204,6 +205,8 @@ class _Planner:
             return Verdict(
                 Status.SKIPPED, "the distribution is not a known one; a hint `define` can give its density"
             )
+        if signs == [r"\to"] and chain.name:
+            return _DECLARATION
         if set(signs) <= _CONDITIONS and not setting.is_claimed and any(map(_is_names, chain.sides)):
             if setting.is_display and not any(len(side) < 12 for side in chain.sides if not _is_names(side)):
                 return None
@@ -211,7 +214,7 @@ class _Planner:
                 self._context.assume(_joined(chain.sides, chain.relations))
                 return Verdict(Status.DEFINITION, "a condition")
             if signs == [r"\in"]:
-                return Verdict(Status.DEFINITION, "a declaration, which is not carried forward")
+                return _DECLARATION
         return None
 
     def _item(self, math: Math, outcome: Link | Verdict) -> Item:

@@ -193,7 +193,9 @@ def _claim(pair: Pair, relation: str, facts: Sequence[Basic]) -> tuple[Claim, Fa
     if relation == r"\approx" and right.expression.is_Integer and not right.printed:
         right = replace(right, printed=str(right.expression))
     claim, known = claim_of(left, "=" if relation in EQUALITIES else relation, right, facts)
-    return claim, relevant(known, claim)
+    # A condition that the text repeats does not prove itself.
+    others = [fact for fact in known if not (hasattr(fact, "lts") and (fact.lts, fact.gts) == claim.args)]
+    return claim, relevant(others, claim)
 
 
 def _has_one_arity(pair: Pair) -> bool:

@@ -33,6 +33,12 @@ _INEXACT = _any_of(
     r"|without loss|wlog|special case|for simplicity"
     r"|false|wrong\w*|incorrect\w*|mistake\w*|tempt\w+|naive\w*|contradict\w+|absurd|disprove|typo|erroneous\w*"
 )
+_UNIT = re.compile(
+    r" ?(?!(?:and|or|so|is|are|as|at|by|for|if|in|of|on|to|the|that|then|we|when"
+    r"|where|which|with|since|because)\b)"
+    r"[^\W\d]"
+)
+_OPERATION = re.compile(r"(?:[+*/×]|\s-|\b(?:plus|minus|times))\s*$")
 _IDENTITY = _any_of(r"identity(?! matri)|for (?:all|any|every)|expanding")
 _INDEPENDENT = _any_of(r"independent\w*|iid|random sample")
 _DEFINING = re.compile(r"\b(?:where|with|let|defin\w+|denot\w+|writ\w+|put|introduc\w+)\b", re.IGNORECASE)
@@ -80,6 +86,15 @@ def disowns(words: str) -> str:
     """The words, if any, which say that a formula is not meant to be exact, or to be true."""
     found = _INEXACT.search(words)
     return found[0] if found else ""
+
+
+def may_be_unit(after: str) -> bool:
+    """Whether the word after a number may scale it, as "million" and "hours" do."""
+    return bool(_UNIT.match(after))
+
+
+def ends_in_operation(before: str) -> bool:
+    return bool(_OPERATION.search(before))
 
 
 def says_independent(words: str) -> bool:

@@ -1,5 +1,6 @@
 """A document as its passages, in reading order."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from symign.documents.statements.atoms import RELATIONS
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".rmd", ".qmd")
 _SIGNS = {"+", "-", "\\times", "\\cdot"}
 _BLANKS = {" ", "&", "\\\\", "\\quad", "\\qquad", "\\,", "\\;", "\\ ", "\\nonumber", "\\notag"}
+_PERCENT = re.compile(r" ?(?:\\?%|per ?cent\b)")
 _MOST_JOINED = 20_000
 
 
@@ -27,7 +29,7 @@ def passages(path: str | Path) -> list[Passage]:
 
 
 def _rejoined(found: list[Passage]) -> list[Passage]:
-    """With a side that is broken over adjacent displays made whole, since half of it would be refuted."""
+    """With each side made whole that goes on in the next display, or with a % after its formula."""
     kept: list[Passage] = []
     for passage in found:
         is_parted = bool(kept) and isinstance(kept[-1], Prose) and not kept[-1].text.strip()
@@ -37,6 +39,9 @@ def _rejoined(found: list[Passage]) -> list[Passage]:
             tokens = (*earlier.tokens, passage.tokens[0]._replace(text="\\\\"), *passage.tokens)
             kept[at:] = [replace(earlier, tokens=tokens, source=f"{earlier.source}\n{passage.source}")]
         else:
+            if isinstance(passage, Prose) and _PERCENT.match(passage.text) and isinstance(earlier, Math):
+                signs = [last._replace(text="\\%") for last in earlier.tokens[-1:] if last.text.isdigit()]
+                kept[at] = replace(earlier, tokens=(*earlier.tokens, *signs))
             kept.append(passage)
     return kept
 

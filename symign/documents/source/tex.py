@@ -24,6 +24,7 @@ _PICTURES = {"tikzpicture", "picture", "pspicture", "tikzcd", "circuitikz", "the
 _SHIPPED_WITH_TEX = ("glyphtounicode", "epsf", "xy", "xypic")
 _UNSPOKEN = "label cite citep citet includegraphics hspace setlength setcounter bibliography pagestyle"
 _SPOKEN = {"\\par": "\n\n", "~": " ", "\\\\": " ", "\\ ": " ", "\\,": " ", "{": "", "}": "", "\\$": "$"}
+_SPOKEN |= {"\\%": "%"}
 
 
 class TexReader:

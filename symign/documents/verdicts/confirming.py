@@ -16,10 +16,10 @@ from symign.documents.domains import (
     is_about_location,
     narrowings,
     needed,
-    one_sided,
     relevant,
+    unknowns,
 )
-from symign.documents.items import Version
+from symign.documents.items import Version, is_evaluation
 from symign.documents.verdicts.screening import Screen
 from symign.runtime.deadline import seconds_left
 from symign.verification.assumptions import read_assumptions
@@ -85,8 +85,10 @@ class Attempt:
 
     def _domains(self) -> Iterator[Facts]:
         screen = self.screen
-        if isinstance(self.claim, Less | LessEqual) and one_sided(self.claim):
-            # An inferred domain could make any bound on a symbol come true.
+        left, right = unknowns(self.claim.lhs), unknowns(self.claim.rhs)
+        are_apart = left and right and left.isdisjoint(right) and not is_evaluation(self.claim)
+        if are_apart or (isinstance(self.claim, Less | LessEqual) and left != right):
+            # An inferred domain could make any bound on a symbol come true, or sign(a) = sign(b).
             facts = (*self.stated, *self.needed)
             yield from [facts] * (screen.holds and Screen(self.claim, facts, signed=True, hasty=True).holds)
         elif screen.holds:

@@ -1,5 +1,6 @@
 """A name before a bracket: a defined function, a customary one, an undefined one, or only a factor."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -151,6 +152,7 @@ def _is_function(parser: Grammar, name: Name, inside: Tokens, is_apart: bool, st
         f"{name.text}()" in parser.scope.seen
         or name.stem in _USUAL_FUNCTIONS
         or is_word(name)
+        or re.match("(p|q|pi)_{?[A-Z]", name.text)
         or (name.text == "delta" and any(map(is_letter, texts(inside[:1]))))
         or name.text in parser.scope.definitions
     ):

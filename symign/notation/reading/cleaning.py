@@ -166,7 +166,7 @@ def _next(tokens: Sequence[Token], position: int) -> tuple[str, int]:
     if text == "{" and _text(tokens, after) in _SWITCHES:
         word, end = _argument(tokens, position)
         switch = _text(tokens, after)
-        if (letters := word.removeprefix(switch).strip()).isalpha():
+        if (letters := word.removeprefix(switch).strip(" {}")).isalpha():
             return f"{_SWITCHES[switch]}{{{letters}}}", end
     if text in (r"\begin", r"\end"):
         word, end = _argument(tokens, after)

@@ -68,6 +68,12 @@ class Expectation:
         weight = read_weight(
             self.parser, below, tuple(sorted(points, key=str)) if own or len(points) == 1 else ()
         )
+        greek = tuple(one for one in self.unknowns if one.is_Symbol and one.name[1:2].isalpha())
+        if name and weight and weight.density.has(Joint) and greek and not points:
+            # In E_q[f(θ)] nothing else is left for q to be the law of.
+            if len(greek) > 1:
+                raise self.parser.error(f"the mean does not say which variable has the law {name.text}")
+            weight = read_weight(self.parser, below, greek)
         if weight and weight.points and len(points) > 1 and name and not own:
             presume(self.parser, f"{name.text} is read as a density of {weight.points[0]} alone")
         return weight

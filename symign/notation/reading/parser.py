@@ -36,6 +36,7 @@ _REFUSALS = {
     r"\mp": "a choice of signs is two formulas",
     r"\|": "norms and vectors are not read",
     r"\nabla": "gradients are not read",
+    r"\Pr": "the probability of this event is not read",
     "*": "LaTeX is expected: write a power as x^2",
     "'": "a prime here does not say in which variable the derivative is taken",
 }

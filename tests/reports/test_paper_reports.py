@@ -124,7 +124,7 @@ def test_the_filter_hides_and_shows_each_status(tmp_path):
         (tmp_path / "frame.html").as_uri(),
     ]
     run = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
-    assert "refuted,skipped | skipped | proved,skipped,proved" in run.stdout
+    assert "refuted,skipped | skipped | proved,proved,skipped" in run.stdout
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -144,4 +144,4 @@ def test_a_page_writes_the_formulas_own_symbols_in_greek():
     record = Record(
         "a.tex", 1, "", Status.REFUTED, "", formulas=(r"\gamma = 1",), diagnosis="gamma(gamma_0) or beta"
     )
-    assert "gamma(γ_0) or beta" in page([record], "", [])
+    assert "gamma(γ_0) or beta" in pages.page([record], "", [])

@@ -6,13 +6,15 @@ from flint import arb
 from sympy import Expr, Rational, S, exp, log, pi, sqrt
 
 from symign.algebra.asymptotics import Tail, tail
-from symign.numerics.balls import Value, as_ball
+from symign.numerics.balls import as_ball
 from symign.numerics.integrand import Curve, number_in
 from symign.numerics.integration.pieces import Piece
 
 _DENOMINATOR = 10**9
 _SHORT_FORMULA = 60
 _MODEST_BITS = 20
+_MODEST_EXPONENT = 1000
+_STEEP = ("exp", "gamma", "rgamma", "cosh", "sinh")
 _SLACK = 2.0**-30
 
 
@@ -40,9 +42,8 @@ def may_turn_late(curve: Curve) -> bool:
 
     The function x^(log log x/100 - 2) falls until log log x = 200.
     """
-    integrand, registers = curve.integrand, curve.registers()
-    program = integrand.program
-    if integrand.is_nested or len(program.moving_steps) > _SHORT_FORMULA:
+    program = curve.integrand.program
+    if curve.integrand.is_nested or len(program.moving_steps) > _SHORT_FORMULA:
         return False
 
     def is_intricate(name: str, first: int, last: int) -> bool:
@@ -50,14 +51,15 @@ def may_turn_late(curve: Curve) -> bool:
             return last not in program.degrees or (name == "power" and first in program.moving)
         return name in ("gamma", "rgamma") and curve.extra_bits > _MODEST_BITS
 
-    return any(_has_underflowed(registers[constant]) for constant in integrand.constants) or any(
+    return _has_underflowed(curve) or any(
         is_intricate(operation.name, sources[0], sources[-1])
         for _, operation, sources in program.moving_steps
     )
 
 
-def _has_underflowed(value: Value) -> bool:
-    return type(value) is arb and value.contains(0) and not value.is_zero()
+def _has_underflowed(curve: Curve) -> bool:
+    constants = (curve.registers()[register] for register in curve.integrand.constants)
+    return any(type(value) is arb and value.contains(0) and not value.is_zero() for value in constants)
 
 
 def may_turn(piece: Piece, side: int) -> bool:
@@ -74,16 +76,22 @@ def may_turn(piece: Piece, side: int) -> bool:
         before, last = ((sizes[i + 1] - sizes[i]) / abs(distances[i + 1] - distances[i]) for i in (0, 1))
         return last - before
 
+    program = piece.curve.integrand.program
     steep = [
         (operation.name, sources[-1])
-        for _, operation, sources in piece.curve.integrand.program.moving_steps
-        if operation.name in ("exp", "gamma", "rgamma", "cosh", "sinh")
-        or (operation.name == "power" and sources[-1] in piece.curve.integrand.program.moving)
+        for _, operation, sources in program.moving_steps
+        if operation.name in _STEEP or (operation.name == "power" and sources[-1] in program.moving)
     ]
-    # Nothing overtakes a lone exponential of a power.
-    is_lone = len(steep) == 1 and steep[0][0] == "exp" and abs(slackening(steep[0][1])) < _SLACK
-    is_lone &= not any(_has_underflowed(piece.curve.registers()[i]) for i in piece.curve.integrand.constants)
-    return not (is_lone or slackening(piece.curve.output) < _SLACK)
+    # Exponentials of powers cannot overtake each other if none grows, or if there is only one.
+    is_settled = steep and all(
+        name == "exp"
+        and abs(slackening(exponent)) < _SLACK
+        and (len(steep) == 1 or number_in(outermost[-1].registers[exponent]).real < _MODEST_EXPONENT)
+        for name, exponent in steep
+    )
+    if is_settled and not _has_underflowed(piece.curve):
+        return False
+    return not slackening(piece.curve.output) < _SLACK
 
 
 def _recognised(position: arb) -> Expr | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Expr, Symbol, Tuple, default_sort_key
 
+from symign.algebra.rational import is_zero
 from symign.core.expressions import exact
 from symign.numerics.balls import NAN, ZERO, Ball, Value, as_ball, as_rational
 from symign.numerics.offsets import CANCELLING, offset_steps
@@ -17,6 +18,7 @@ from symign.runtime.errors import UnsupportedError
 from symign.runtime.guards import check_size
 
 _MOST_EXTRA_BITS = 4000
+_MOST_SPAN = 100_000
 _WAVES = ("sin", "cos")
 _GATES = ("comparison", "max", "min", "sgn", "floor")
 
@@ -107,9 +109,15 @@ class Curve:
 
     def point(self) -> dict[Basic, Expr] | None:
         """The values of the parameters, if those are exact."""
-        if any(type(value) is not fmpq for value in self._values):
-            return None
-        return dict(zip(self.integrand.symbols, map(as_rational, self._values), strict=True))
+        return self.nearest_point() if all(type(value) is fmpq for value in self._values) else None
+
+    def nearest_point(self) -> dict[Basic, Expr]:
+        """Fractions for the parameters, at the middle of their balls. One that has none is left out."""
+        return {
+            symbol: as_rational(value if type(value) is fmpq else value.mid().fmpq())
+            for symbol, value in zip(self.integrand.symbols, self._values, strict=True)
+            if type(value) is fmpq or (type(value) is arb and value.is_finite() and _scale_bits(value) < _MOST_EXTRA_BITS)
+        }
 
     def formulas(self) -> Basic | None:
         """The function and its bounds with the parameters put in, if those are exact."""
@@ -135,6 +143,8 @@ class Origin:
         self._number = number
         self._charts: dict[int, _Chart] = {}
         self._zeros: set[int] | None = None
+        # The precision at which the zeros could not be told from zero; 0 if they are exact.
+        self.doubtful_bits = 0
 
     def position(self) -> Value:
         if self.bound:
@@ -148,6 +158,15 @@ class Origin:
     def values(self, displacements: list[arb]) -> list[Ball]:
         """The function at many distances. It is quick, but a value may be nan where `sample` has one."""
         return (self._charts.get(ctx.prec) or self._chart()).values(displacements)
+
+    def has_exact_zeros(self) -> bool:
+        """Whether exact arithmetic shows that what seems to vanish at a bound does. It needs exact parameters."""
+        integrand, point = self.curve.integrand, self.curve.point()
+        if not self.bound or point is None:
+            return True
+        point[integrand.variable] = exact(integrand.parts[self.bound]).subs(point)
+        nodes = integrand.program.nodes_in(self._zeros or ())
+        return all(is_zero(exact(node).subs(point, simultaneous=True)) for node in nodes)
 
     def _at_origin(self, allowed: set[int] | None) -> tuple[list[Value], set[int], bool]:
         """The registers at the origin, those in which all digits cancel, and whether that is exact."""
@@ -177,8 +196,10 @@ class Origin:
         at_origin, zeros, certain = self._at_origin(self._zeros)
         if self._zeros is None and not certain:
             # A value that is merely small shows itself at a precision that spans all the sizes in play.
-            span = max(map(_scale_bits, at_origin))
-            with ctx.workprec(2 * ctx.prec + min(span, _MOST_EXTRA_BITS)):
+            fractions = [value.height_bits() for value in self.curve.registers() if type(value) is fmpq]
+            span = max([*map(_scale_bits, at_origin), *fractions])
+            self.doubtful_bits = 2 * ctx.prec + min(2 * span, _MOST_SPAN)
+            with ctx.workprec(self.doubtful_bits):
                 zeros = self._at_origin(None)[1]
             at_origin, zeros, _ = self._at_origin(zeros)
         if self._zeros is None:

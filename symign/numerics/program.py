@@ -1,6 +1,6 @@
 """Expressions compiled to straight lines of ball operations, with each subexpression computed once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 
 import sympy as sp
@@ -79,6 +79,10 @@ class Program:
     def literal(self, register: int) -> Value:
         """The fraction that a register always holds, or None."""
         return self._initial[register]
+
+    def nodes_in(self, registers: Collection[int]) -> list[Expr]:
+        """The subexpressions that these registers hold."""
+        return [node for node, place in self._places.items() if place in registers and isinstance(node, Expr)]
 
     def _store(self, value: Value) -> int:
         self._initial.append(value)

@@ -18,6 +18,7 @@ from symign.numerics.integrand import Curve, Integrand, Origin, Place
 from symign.numerics.integration.periodic import periodic_terms
 from symign.numerics.integration.quadrature import pieces_between, tolerance, total_of, working_precision
 from symign.numerics.program import Binder, value_of
+from symign.numerics.survey.gaps import check_searched
 from symign.numerics.survey.landmarks import Surveyor
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
 
@@ -87,7 +88,7 @@ def periodic_tail(function: Expr, x: Symbol, start: Expr, binder: Binder) -> Bal
 
 
 def _windowed(total: type, function: Expr, x: Symbol, clock: Expr, start: int, binder: Binder) -> list[Ball]:
-    """The integral or the sum under each of two cut-offs. They differ enough to show a mean that was overlooked."""
+    """The integral or the sum under two cut-offs, which differ enough to show an overlooked mean."""
     later = start + start // 8
     return [
         as_ball(value_of(total(function * cut_off, (x, start, end)), binder))
@@ -185,7 +186,7 @@ def _last_landmark(envelope: Expr, x: Symbol, start: Expr, binder: Binder) -> in
     surveyor = Surveyor(tolerance(), any_size=True)
     with ctx.workprec(working_precision(curve)):
         first = Place(Origin(curve, bound=1))
-        surveyor.partition(pieces_between(curve, first, None))
+        check_searched(surveyor.partition(pieces_between(curve, first, None)))
         last = max(float(place.position()) for place in (first, *surveyor.landmarks))
     if abs(last) > 1e15:
         raise PrecisionError("no digit could be established: the oscillations become regular too far out")

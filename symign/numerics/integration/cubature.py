@@ -6,7 +6,7 @@ a peak hidden in a sum. Everything else is left to nested quadrature.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import sympy as sp
@@ -65,7 +65,13 @@ def _on_cube(term: Term, goal: arb) -> arb | None:
     field = Field(term.on_cube[:1], term.variables)
     if not field.is_real or not all(type(one) is arb and one.rad() < _GENTLE_RANGE for one in arguments):
         return None
-    return confirmed(gauss_rules(field), goal)
+    # Poles of opposite signs on the boundary would cancel at symmetric nodes.
+    return confirmed(gauss_rules(field), goal) if any(_is_bounded(field, parts) for parts in (1, 6)) else None
+
+
+def _is_bounded(field: Field, parts: int) -> bool:
+    marks = [(ONE * index / parts).mid() for index in range(parts + 1)]
+    return all(field.over(list(box))[0] for box in product(pairwise(marks), repeat=field.size))
 
 
 def _on_space(term: Term, goal: arb) -> arb | None:

@@ -19,6 +19,7 @@ _LAST = 12.0
 _FAR = [4.0, 4.5, 5.0, 6.0, 7.0, 9.0, _LAST]
 _NESTED = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 7.0, 9.0]
 _HORIZON = 3
+_DRIFT_BITS = 20
 _TINY = (ONE / 2) ** 100_000
 _PRECISION_FACTORS = (2, 4, 12)
 
@@ -49,7 +50,8 @@ class _Nodes(dict[float, tuple[arb, arb]]):
         else:
             # The outer exponential loses up to 1.5·|t| bits.
             with ctx.workprec(ctx.prec + 3 * int(abs(t))):
-                distance, weight = self._change(t, *arb(t).sinh_cosh(), arb.pi() / 2)
+                sinh, cosh = arb(t).sinh_cosh()
+                distance, weight = self._change(t, sinh, cosh, arb.pi() / 2)
         node = self[t] = distance.mid(), weight
         return node
 
@@ -152,13 +154,8 @@ class Piece:
                     if t >= 3 and size_of(sample.term) * 2**10 < height * tolerance:
                         break
                     height = height.max(sample.term.abs_lower())
-            # A constant c may put a feature as far out as log x = c.
-            horizon = _HORIZON + self.curve.extra_bits * LOG_2 / 2
-            while (
-                not nested and t < ctx.prec / 2 and (t < horizon or self._rises(*list(samples.values())[-2:]))
-            ):
-                t = float(int(t * 1.25))
-                samples[side * t] = self.sample(side * t)
+            if not nested:
+                samples |= self._beyond(*list(samples.values())[-2:])
         samples = dict(sorted(samples.items()))
         self.samples = list(samples.values())
         allowance = level.max(self.height() * tolerance).mid()
@@ -169,6 +166,32 @@ class Piece:
                     if abs(t) > 2 and not is_within(samples[t].term, allowance):
                         break
         self.samples = list(samples.values())
+
+    def _beyond(self, before: Sample, last: Sample) -> dict[float, Sample]:
+        """Further samples, for as long as a feature may lie ahead."""
+        # A constant c may put one as far out as log x = c.
+        horizon, samples = _HORIZON + self.curve.extra_bits * LOG_2 / 2, {}
+        while abs(last.t) < ctx.prec / 2 and (
+            abs(last.t) < horizon or self._rises(before, last) or self._drifts(before, last)
+        ):
+            before, last = last, self.sample(float(int(last.t * 1.25)))
+            samples[last.t] = last
+        if any(ratio < 1 for ratio in self._drifts(before, last)):
+            self.doubt = self.place_at(last.t)
+        return samples
+
+    def _drifts(self, before: Sample, last: Sample) -> list[arb]:
+        """By what factors the sums whose zeros matter change, if as slowly as logarithms do."""
+        program = self.curve.integrand.program
+        ratios = (
+            size_of(last.registers[register]) / number_in(before.registers[register]).abs_lower()
+            for register, kind, is_periodic, _ in self.curve.integrand.watches
+            if kind in (Kind.POLE, Kind.KINK)
+            and not (is_periodic or register in program.degrees)
+            and program.makers[register].operation.name == "add"
+            and number_in(last.registers[register]).rel_accuracy_bits() > _DRIFT_BITS
+        )
+        return [ratio for ratio in ratios if 2**-_DRIFT_BITS < abs(ratio.log()) < 4 * abs(last.t)]
 
     def _rises(self, before: Sample, last: Sample) -> bool:
         """Whether some part of the integrand may still grow, so that its peak lies further out."""

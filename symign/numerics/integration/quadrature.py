@@ -10,7 +10,7 @@ from symign.numerics.divergence import behaviour, may_turn
 from symign.numerics.integrand import Curve, Origin, Place
 from symign.numerics.integration.pieces import Piece
 from symign.numerics.integration.trapezoid import Trapezoid, failure_at, march, reach
-from symign.numerics.survey.gaps import doubt_error
+from symign.numerics.survey.gaps import check_searched
 from symign.numerics.survey.landmarks import Surveyor
 from symign.runtime.errors import NoValueError, PrecisionError
 
@@ -69,8 +69,7 @@ def integrate_pieces(pieces: list[Piece], surveyor: Surveyor) -> Ball:
         ]
         if infinities := [end for _, ends in settled for end in ends.values() if isinstance(end, arb)]:
             return total_of(infinities)
-        if doubt := next((piece.doubt for piece in waiting if piece.doubt), None):
-            raise doubt_error(doubt)
+        check_searched(waiting)
         waiting = []
         for piece, ends in settled:
             rule = Trapezoid(piece, ends, surveyor.level, surveyor.tolerance)
@@ -122,5 +121,14 @@ def _ends(piece: Piece, level: arb) -> dict:
             where = "infinity" if place is None else place.position().str(8, radius=False)
             cause = "converges too slowly" if verdict is Tail.CONVERGES else "could not be shown to converge"
             raise PrecisionError(f"no digit could be established: it {cause} at {where}")
+        else:
+            _check_zeros(piece, side * end[0])
         ends[side] = end
     return ends
+
+
+def _check_zeros(piece: Piece, t: float) -> None:
+    """Mass that lies nearer to a bound than balls can see depends on whether a pole is exactly there."""
+    (origin, offset), distance, _ = piece.locate(t)
+    if origin.doubtful_bits and abs(offset + distance) < (ONE / 2) ** origin.doubtful_bits and not origin.has_exact_zeros():
+        raise PrecisionError("no digit could be established: a singular point cannot be told from a bound")

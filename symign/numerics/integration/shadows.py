@@ -117,7 +117,8 @@ def _height(curve: Expr, y: Symbol) -> Expr | None:
 
 def _straightened(ranges: list[Range]) -> tuple[dict[Symbol, Expr], list[Range], Expr]:
     """A change of variables that makes the region a box, the new ranges, and the Jacobian."""
-    places, boxed, volume = {}, [], sp.S.One
+    places: dict[Symbol, Expr] = {}
+    boxed, volume = [], sp.S.One
     for x, low, high in ranges:
         u, (start, end) = Dummy(real=True), (bound.xreplace(places) for bound in (low, high))
         if low.is_number and high.is_number:

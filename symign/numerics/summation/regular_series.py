@@ -56,9 +56,9 @@ def _geometric(terms: Terms, first: int, tolerance: arb) -> Ball | None:
         total += terms.total(start, (start := start + count) - 1)
         count = max(count, (start - first) // 3)
         size, level = terms.at(start).abs_upper(), terms.largest * tolerance
-        if size <= level and (decay := _decay(terms, start)) and decay.rate < 0 and decay.growth <= 0:
-            if size <= level * 16 * -decay.rate.upper().expm1():
-                return widened(total, level * 16)
+        decay = _decay(terms, start) if size <= level else None
+        if decay and decay.growth <= 0 and size < level * 16 * -decay.rate.upper().expm1():
+            return widened(total, level * 16)
     return None
 
 

@@ -11,7 +11,6 @@ from itertools import count, pairwise
 from flint import arb, ctx
 
 from symign.numerics.balls import ONE, ZERO
-from symign.numerics.integrand import Place
 from symign.numerics.integration.pieces import Piece, Sample, size_of
 from symign.numerics.survey.intervals import modulus, sign
 from symign.numerics.survey.spans import Spans
@@ -152,9 +151,11 @@ class GapSearch:
         return False
 
 
-def doubt_error(place: Place) -> PrecisionError:
-    where = place.position().str(8, radius=False)
-    return PrecisionError(f"no digit could be established: narrow peaks could not be ruled out near {where}")
+def check_searched(pieces: list[Piece]) -> None:
+    """Refuse pieces on which the search ran out of work."""
+    for place in filter(None, (piece.doubt for piece in pieces)):
+        where = place.position().str(8, radius=False)
+        raise PrecisionError(f"no digit could be established: narrow peaks could not be ruled out near {where}")
 
 
 def _likely_mass(suspects: list[Suspect], spans: Spans, inner: Sample, outer: Sample) -> arb:

@@ -14,7 +14,7 @@ from symign.numerics.balls import ZERO, as_ball
 from symign.numerics.integrand import Origin, Place, number_in
 from symign.numerics.integration.pieces import Piece, Sample, size_of
 from symign.numerics.roots import bracketed_root, sign_of
-from symign.numerics.survey.gaps import FINEST_STEP, VISIBLE_STEP, GapSearch, doubt_error
+from symign.numerics.survey.gaps import FINEST_STEP, VISIBLE_STEP, GapSearch, check_searched
 from symign.numerics.survey.watching import Kind, Watch
 from symign.runtime.errors import PrecisionError
 
@@ -94,8 +94,8 @@ class Surveyor:
             if cut := _crossing(piece, Watch(suspect.register, suspect.kind, suspect.is_periodic), level):
                 return cut
         self._doubts += piece.doubt is not None
-        if self._doubts > _MOST_DOUBTS and piece.doubt:
-            raise doubt_error(piece.doubt)
+        if self._doubts > _MOST_DOUBTS:
+            check_searched([piece])
         extremes = search.extremes()
         for top, _ in extremes:
             piece.insert(top)

@@ -8,14 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations_with_replacement, product
 
-from flint import arb, fmpq
+from flint import fmpq
 from sympy import Expr, ImmutableMatrix, Integral, S, Sum, Symbol, cos, sin
 
 from symign.algebra.brevity.sizes import shortest
 from symign.algebra.fields.quotients import Polynomial, Quotient, times, variables_of
 from symign.algebra.rational import RationalField, is_zero
 from symign.algebra.tidy import tidy
-from symign.geometry.slopes import generic, slope
+from symign.geometry.elimination import solutions
+from symign.geometry.metrics import sampled_values
+from symign.geometry.removable import generic
+from symign.geometry.slopes import slope
 from symign.geometry.tensors import (
     FIRST_KIND,
     RICCI,
@@ -26,9 +29,7 @@ from symign.geometry.tensors import (
     Layout,
     Tensor,
 )
-from symign.models.points import sample_points
-from symign.numerics.evaluate import enclose
-from symign.runtime.errors import InputError, NoValueError, PrecisionError, TooLargeError, UnsupportedError
+from symign.runtime.errors import UnsupportedError
 
 Table = dict[Index, Quotient]
 
@@ -36,7 +37,6 @@ Table = dict[Index, Quotient]
 # Its cost grows as the number of terms times that of the atoms in them.
 _MAX_TIDIED_SIZE = 50
 _WITNESS_POINTS = 4
-_WITNESS_DIGITS = 12
 
 
 class Connection:
@@ -110,19 +110,10 @@ class Connection:
 
     @cached_property
     def _inverse(self) -> list[list[Quotient]]:
-        """By Gauss-Jordan elimination in place. No pivot of a positive definite matrix vanishes."""
-        rows = [[self._g(i, j) for j in self._axes] for i in self._axes]
-        for k in self._axes:
-            scale, rows[k][k] = rows[k][k] ** -1, self._one
-            rows[k] = [self._field.reduced(entry * scale) if entry else entry for entry in rows[k]]
-            for i, row in enumerate(rows):
-                if i != k and row[k]:
-                    factor, row[k] = row[k], self._zero
-                    rows[i] = [
-                        self._field.reduced(a - factor * b) if b else a
-                        for a, b in zip(row, rows[k], strict=True)
-                    ]
-        return rows
+        unit = [[self._one if i == j else self._zero for j in self._axes] for i in self._axes]
+        return solutions(
+            [[self._g(i, j) for j in self._axes] + unit[i] for i in self._axes], self._field.reduced
+        )
 
     def _raised(self, covector: Sequence[Quotient]) -> list[Quotient]:
         if not any(covector):
@@ -257,14 +248,3 @@ def _shortened(expression: Expr) -> Expr:
     short = tidy(expression)
     squares = {node**2: 1 - sin(*node.args) ** 2 for node in short.atoms(cos)}
     return shortest([short, short.xreplace(squares)]) if squares else short
-
-
-def sampled_values(expression: Expr, count: int) -> Iterator[arb]:
-    """Balls that hold the values at up to `count` points of the ranges, where these are real numbers."""
-    for point in sample_points(expression, count):
-        try:
-            ball = enclose(expression, _WITNESS_DIGITS, point)
-        except (InputError, NoValueError, PrecisionError, TooLargeError, UnsupportedError):
-            continue
-        if isinstance(ball, arb):
-            yield ball

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sympy import Abs, Add, Expr, ImmutableMatrix, Integral, Max, Min, Symbol, sqrt
+from sympy import Abs, Add, Expr, ImmutableMatrix, Integral, Max, Min, Pow, Symbol, sqrt
 
+from symign.algebra.signs import is_nonzero
 from symign.algebra.tidy import tidy
 from symign.calculus.supports import put
 from symign.core.expressions import as_expression, as_list, exact
 from symign.core.parameters import fresh, range_of
-from symign.geometry import space_forms
-from symign.geometry.angles import shorter_way_round
+from symign.geometry.distances import space_forms
+from symign.geometry.distances.angles import shorter_way_round
+from symign.geometry.distances.patches import Patch
+from symign.geometry.distances.primitives import arc_length
 from symign.geometry.geodesic_distance import GeodesicDistance
-from symign.geometry.patches import Patch
-from symign.geometry.primitives import arc_length
 from symign.models.checks import check_values
 from symign.runtime.errors import InputError
 
@@ -48,7 +49,11 @@ def _point(values: Any, coordinates: Sequence[Symbol]) -> tuple[Expr, ...]:
 def _irreducible(patch: Patch) -> Expr:
     if len(patch.coordinates) == 1:
         return _along_line(patch)
-    for rule in _RULES:
+    # The rules know signs wherever a formula has a value, and so would step over a pole.
+    poles = (
+        one.base for one in patch.metric.atoms(Pow) if one.exp.is_negative and one.has(*patch.coordinates)
+    )
+    for rule in _RULES if all(map(is_nonzero, poles)) else ():
         if (found := rule(patch)) is not None:
             return found
     if patch.is_box:

@@ -15,6 +15,7 @@ from symign.calculus.supports import put, ranged
 from symign.calculus.variational.isolate import isolate
 from symign.core.functionals import Mass, Mean
 from symign.core.parameters import Range, fresh
+from symign.geometry.elimination import solutions
 from symign.models.model import Model
 from symign.models.ranks import has_full_rank, is_independent
 from symign.models.statistics import separate
@@ -121,22 +122,12 @@ def _recognised(model: Model, timeout: float | None) -> ExponentialFamily:
         mean = tuple(tidy(closed_form(Mean(one, member))) for one in statistics)
     else:
         gradient = ImmutableMatrix([potential.diff(one) for one in parameters])
-        mean = tuple(tidy(normal(one)) for one in _solution(slopes.T, gradient))
+        rows = slopes.T.row_join(gradient).applyfunc(normal).tolist()
+        mean = tuple(tidy(one) for (one,) in solutions(rows, normal, lambda entry: not is_zero(entry)))
     carrier = tidy(Mul(*map(exp, Add.make_args((log_carrier + fixed).expand(log=False)))))
     carrier *= Mul(*(1 - KroneckerDelta(model.variables[0], outcome) for outcome in zeros))
     dual = tidy(Add(*(a * b for a, b in zip(natural, mean, strict=True))) - potential)
     return ExponentialFamily(model, statistics, carrier, natural, mean, potential, dual, timeout)
-
-
-def _solution(matrix: ImmutableMatrix, right: ImmutableMatrix) -> list[Expr]:
-    """By elimination, with every entry kept in normal form."""
-    rows = matrix.row_join(right).applyfunc(normal).tolist()
-    for k in range(len(rows)):
-        lead = rows.pop(next(i for i in range(k, len(rows)) if not is_zero(rows[i][k])))
-        lead = [normal(entry / lead[k]) for entry in lead]
-        rows = [[normal(a - row[k] * b) for a, b in zip(row, lead, strict=True)] for row in rows]
-        rows.insert(k, lead)
-    return [row[-1] for row in rows]
 
 
 def _side(value: Expr) -> Range:

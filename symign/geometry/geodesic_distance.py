@@ -11,11 +11,11 @@ from symign.algebra.rational import normal
 from symign.calculus.supports import put
 from symign.core.parameters import range_of
 from symign.core.seam import Displayed
-from symign.geometry.geodesic_solver import geodesic_length
-from symign.geometry.minimality import Surroundings
-from symign.geometry.patches import Patch
+from symign.geometry.distances.geodesic_solver import geodesic_length
+from symign.geometry.distances.minimality import Surroundings
+from symign.geometry.distances.patches import Patch
 from symign.geometry.regions import ranges, stretched, unstretched
-from symign.geometry.slopes import generic
+from symign.geometry.removable import generic
 from symign.models.checks import check_values
 from symign.numerics.balls import Value, as_ball
 from symign.numerics.landscape import Landscape
@@ -141,7 +141,7 @@ def _shortest_length(chart: Chart, a: list[arb], b: list[arb], constants: list[a
         places.load(constants)
         if doubt := Surroundings(metric, places, varies, a, b, float(length)).doubt():
             raise UnsupportedError(
-                f"a geodesic of length {length.str(10, radius=False)} joins the points, so the distance is at "
-                f"most that, but another curve may be shorter: {doubt}"
+                f"a geodesic of length {length.str(10, radius=False)} joins the points, so the distance is "
+                f"at most that, but another curve may be shorter: {doubt}"
             )
     return length

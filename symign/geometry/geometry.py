@@ -1,36 +1,30 @@
 """A model as a Riemannian manifold."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from sympy import Add, Expr, ImmutableMatrix, Integral, MatrixBase, Mul, S, Sum, Symbol, sqrt
+from sympy import Expr, ImmutableMatrix, Mul, S, Symbol, sqrt
 
-from symign.algebra.fields.field import GIVING_UP
 from symign.algebra.fields.quotients import NOT_FINITE
-from symign.algebra.inequalities.probes import is_refuted
-from symign.algebra.inequalities.sign_sets import NEGATIVE, ZERO
-from symign.algebra.rational import RationalField, is_zero, normal
-from symign.algebra.signs import is_nonpositive
 from symign.algebra.tidy import tidy
-from symign.calculus.integrate import closed_form
-from symign.calculus.supports import outermost_first, put, ranged
 from symign.core.claims import Equal
 from symign.core.expressions import as_expression, as_list, exact
-from symign.core.parameters import range_of
 from symign.core.seam import as_latex
-from symign.geometry.curvature import Connection, sampled_values
+from symign.geometry import curves
+from symign.geometry.curvature import Connection
 from symign.geometry.distance import distance
 from symign.geometry.exponential import ExponentialFamily, exponential_family
 from symign.geometry.fisher import fisher_metric, skewness_tensor
-from symign.geometry.geodesics import geodesic_equations
+from symign.geometry.metrics import as_coordinates, as_metric, positive_pivots
+from symign.geometry.regions import ranges
+from symign.geometry.removable import generic, with_removable_points
 from symign.geometry.tensors import Tensor
-from symign.models import checks
-from symign.models.model import Model, SampleModel, as_support
-from symign.models.points import sample_points
-from symign.numerics.evaluate import evaluate
-from symign.runtime.deadline import DEFAULT_TIMEOUT, seconds_left, within
-from symign.runtime.errors import InputError, PrecisionError, TimeLimitError, UnsupportedError
+from symign.geometry.volumes import is_finite, volume
+from symign.models.model import Model, SampleModel
+from symign.runtime.deadline import DEFAULT_TIMEOUT, within
+from symign.runtime.errors import InputError
 
 T = TypeVar("T")
 
@@ -50,80 +44,27 @@ class Geometry:
     def __init__(self, model: Model, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
         if not isinstance(model, Model):
             raise InputError(f"expected a Model, not {model!r}: for a matrix, use Geometry.from_metric")
-        self._fill(model, model.parameters, lambda: fisher_metric(model), timeout)
+        self.model: Model | None = model
+        self.coordinates, self._timeout = as_coordinates(model.parameters), timeout
+        self._derive = lambda: fisher_metric(model)
 
     @classmethod
     def from_metric(
         cls, metric: Any, coordinates: Any, *, timeout: float | None = DEFAULT_TIMEOUT
     ) -> "Geometry":
         """The geometry of a symmetric, positive definite matrix, over the ranges of its coordinates."""
-        rows = (
-            metric.tolist() if isinstance(metric, MatrixBase) else [as_list(row) for row in as_list(metric)]
-        )
-        size = len(as_list(coordinates))
-        if len(rows) != size or any(len(row) != size for row in rows):
-            raise InputError(f"the metric must be a {size} by {size} matrix, one row for each coordinate")
-        entries = [exact(as_expression(entry, "an entry of a metric")) for row in rows for entry in row]
-        matrix = ImmutableMatrix(size, size, entries)
-        mirrored = [(entries[i * size + j], entries[j * size + i]) for i in range(size) for j in range(i)]
-        if not all(a == b or is_zero(a - b) for a, b in mirrored):
-            raise InputError("the metric must be symmetric")
-        geometry = cls.__new__(cls)
-        geometry._fill(None, as_list(coordinates), lambda: matrix, timeout)
+        matrix, geometry = as_metric(metric, len(as_list(coordinates))), cls.__new__(cls)
+        geometry.model, geometry._derive = None, lambda: matrix
+        geometry.coordinates, geometry._timeout = as_coordinates(coordinates), timeout
         return geometry
-
-    def _fill(
-        self,
-        model: Model | None,
-        coordinates: Any,
-        derive: Callable[[], ImmutableMatrix],
-        timeout: float | None,
-    ) -> None:
-        if not coordinates:
-            raise InputError("a geometry needs at least one parameter")
-        for coordinate in coordinates:
-            if (
-                not isinstance(coordinate, Symbol)
-                or coordinate.is_integer
-                or coordinates.count(coordinate) > 1
-            ):
-                raise InputError(
-                    f"coordinates must be different real parameters, and {coordinate!r} is not one"
-                )
-        self.model, self.coordinates, self._derive, self._timeout = model, tuple(coordinates), derive, timeout
 
     @cached_property
     def _metric_and_pivots(self) -> tuple[ImmutableMatrix, list[Expr]]:
         def work() -> tuple[ImmutableMatrix, list[Expr]]:
             metric = self._derive()
-            rows = metric.tolist()
-            try:
-                field = RationalField(dict.fromkeys(entry for row in rows for entry in row))
-                elements = [list(map(field.convert, row)) for row in rows]
-                return metric, self._pivots(elements, field.reduced, field.expression)
-            except GIVING_UP:
-                return metric, self._pivots(rows, normal, normal)
+            return metric, positive_pivots(metric, self.coordinates, self.model is not None)
 
         return within(self._timeout, work)
-
-    def _pivots(
-        self, rows: list[list[Any]], reduced: Callable[[Any], Any], written: Callable[[Any], Expr]
-    ) -> list[Expr]:
-        """Those of Gaussian elimination, which are all positive if the matrix is positive definite."""
-        pivots = []
-        for k, coordinate in enumerate(self.coordinates):
-            (pivot, *top), *rest = rows
-            pivots.append(written(pivot))
-            is_doubtful = not _is_positive_somewhere(pivots[k])
-            if is_doubtful and is_zero(pivots[k]):
-                others = ", ".join(map(str, self.coordinates[:k]))
-                cause = f"can be undone by {others}" if others else "has no effect"
-                raise InputError(f"the metric is singular: a change of {coordinate} {cause}")
-            if is_doubtful and self.model is None and is_nonpositive(pivots[k]):
-                raise InputError("the metric is not positive definite")
-            shares = [a / pivot for a in top]
-            rows = [[reduced(b - row[0] * a) for a, b in zip(shares, row[1:], strict=True)] for row in rest]
-        return pivots
 
     @property
     def metric(self) -> ImmutableMatrix:
@@ -174,13 +115,20 @@ class Geometry:
                 # A line has no curvature, whatever its metric and its connection.
                 metric, shift = ImmutableMatrix([[1]]), S.Zero
             skewness = None if shift == 0 else self.skewness
-            return result(Connection(metric, self.coordinates, skewness, shift, order))
+
+            def found(metric: ImmutableMatrix, skewness: Tensor | None) -> T:
+                return result(Connection(metric, self.coordinates, skewness, shift, order))
+
+            value = with_removable_points(found, metric, skewness, self.coordinates)
+            return replace(value, delta=delta) if isinstance(value, Tensor) and shift != 0 else value
 
         return within(self._timeout, work)
 
     def geodesic_equations(self, delta: Any = S.Half) -> list[Equal]:
         """The differential equations of the δ-geodesics, one for each coordinate."""
-        return within(self._timeout, lambda: geodesic_equations(self.christoffel(delta), self.coordinates))
+        return within(
+            self._timeout, lambda: curves.geodesic_equations(self.christoffel(delta), self.coordinates)
+        )
 
     def distance(self, a: Any, b: Any) -> Expr:
         """The length of the shortest curve between two points, each given by its coordinates."""
@@ -206,9 +154,15 @@ class Geometry:
 
     @cached_property
     def _volume(self) -> Expr:
-        limits = {one: (one, *range_of(one)[:2]) for one in self.coordinates}
-        order = outermost_first(list(limits.values()))
-        return self._integral(self.volume_element, *(limits[one] for one in reversed(order)))
+        def work() -> Expr:
+            # Removable singularities have no volume.
+            plain = self.metric.applyfunc(lambda entry: generic(entry, self.coordinates))
+            whole = (
+                self if plain == self.metric else Geometry.from_metric(plain, self.coordinates, timeout=None)
+            )
+            return volume(whole.volume_element, ranges(self.coordinates))
+
+        return within(self._timeout, work)
 
     def volume(self) -> Expr:
         """The integral of the volume element over the ranges of the coordinates. It may be oo."""
@@ -216,87 +170,29 @@ class Geometry:
 
     def jeffreys_prior(self) -> Expr:
         """The uniform density: of mass 1 where the volume is shown to be finite, else the volume element."""
-        volume = self.volume()
-        if not within(self._timeout, lambda: _is_finite(volume)):
-            return self.volume_element
-        return within(self._timeout, lambda: tidy(self.volume_element / volume))
+
+        def work() -> Expr:
+            return (
+                tidy(self.volume_element / self._volume) if is_finite(self._volume) else self.volume_element
+            )
+
+        return within(self._timeout, work)
 
     def speed(self, curve: Any, time: Symbol) -> Expr:
         """ds/d`time` along a curve, which gives each coordinate as a formula in `time`."""
-        path = [exact(as_expression(one, "a coordinate of a curve")) for one in as_list(curve)]
-        if len(path) != len(self.coordinates):
-            raise InputError(f"a curve needs {len(self.coordinates)} coordinates, but it has {len(path)}")
-        if not isinstance(time, Symbol):
-            raise InputError(f"a curve is a formula in a parameter or a symbol, not in {time!r}")
-        metric = self.metric
-
-        def work() -> Expr:
-            for point in sample_points(time, 7):
-                checks.check_values({one: put(value, point) for one, value in along.items()})
-            rates = [one.diff(time) for one in path]
-            pairs = ((i, j) for i in range(len(path)) for j in range(len(path)))
-            square = Add(*(put(metric[i, j], along) * rates[i] * rates[j] for i, j in pairs))
-            return tidy(sqrt(tidy(square)))
-
-        along = dict(zip(self.coordinates, path, strict=True))
-        return within(self._timeout, work)
+        return within(self._timeout, lambda: curves.speed(self.metric, self.coordinates, curve, time))
 
     def length(self, curve: Any = None, over: Any = None) -> Expr:
         """The length of `curve` as `over` runs: a parameter with its range, or `(time, start, end)`.
 
         With one coordinate, the curve may be left out, and with it `over`, for the length of the whole model.
         """
-        if curve is None:
-            if len(self.coordinates) > 1:
-                raise InputError(
-                    f"a length in {len(self.coordinates)} dimensions needs a curve; or use volume()"
-                )
-            if over is None:
-                return self.volume()
-        if over is None:
-            raise InputError("say what runs along the curve: a parameter, or (time, start, end)")
-        limits = as_support((over, *range_of(over)[:2]) if isinstance(over, Symbol) else over)
-        if len(limits) > 1:
-            raise InputError(f"one variable runs along a curve, not {len(limits)}")
-        time, start, end = limits[0]
-        if start == end:
-            return S.Zero
-        checks.check_support(limits, discrete=False)
-        path = [
-            exact(as_expression(one, "a coordinate of a curve"))
-            for one in as_list(time if curve is None else curve)
-        ]
-        inside = (
-            time
-            if (start, end) == range_of(time)[:2] and time.is_real
-            else ranged(limits, False, *path)[time]
-        )
-        speed = self.speed([put(one, {time: inside}) for one in path], inside)
-        return self._integral(speed.xreplace({inside: time}), limits[0])
-
-    def _integral(self, integrand: Expr, *limits: Any) -> Expr:
-        return within(self._timeout, lambda: tidy(closed_form(Integral(integrand, *limits))))
+        if curve is None and over is None and len(self.coordinates) == 1:
+            return self.volume()
+        return within(self._timeout, lambda: curves.length(self.metric, self.coordinates, curve, over))
 
     def __repr__(self) -> str:
         return f"Geometry({self.model.name if self.model else 'metric'} in {list(self.coordinates)})"
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle g = {as_latex(self.metric)}$"
-
-
-def _is_positive_somewhere(pivot: Expr) -> bool:
-    """One cheap value spares the search for a proof that the pivot is zero or negative."""
-    if is_refuted(pivot, NEGATIVE | ZERO):
-        return True
-    return not pivot.has(Integral, Sum) and any(value > 0 for value in sampled_values(pivot, 1))
-
-
-def _is_finite(volume: Expr) -> bool:
-    if not volume.has(Integral, Sum):
-        return not volume.has(S.Infinity)
-    try:
-        return not volume.free_symbols and bool(
-            within(seconds_left() / 2, lambda: evaluate(volume, 5)).is_finite
-        )
-    except (PrecisionError, TimeLimitError, UnsupportedError):
-        return False

@@ -1,6 +1,6 @@
 """Regions of the parameters: their ends, points inside them, and integrals over them and their parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 
 from sympy import And, Basic, Expr, Integral, Max, Min, Or, Piecewise, S, Symbol, exp, log
@@ -8,7 +8,7 @@ from sympy import And, Basic, Expr, Integral, Max, Min, Or, Piecewise, S, Symbol
 from symign.algebra.rational import normal
 from symign.algebra.signs import assuming, decide, is_negative, is_positive, refine
 from symign.calculus.supports import outermost_first, put
-from symign.core.parameters import range_of
+from symign.core.parameters import Parameter, Range, fresh, range_of
 
 Limits = tuple[Symbol, Expr, Expr]
 Region = Sequence[Limits]
@@ -62,6 +62,39 @@ def unstretched(u: Expr, low: Expr, high: Expr) -> Expr:
     if low.is_infinite:
         return u if high.is_infinite else high - exp(-u)
     return low + (exp(u) if high.is_infinite else (high - low) / (1 + exp(-u)))
+
+
+def as_box(region: Region, *beside: Basic) -> dict[Symbol, tuple[Symbol, Expr, Expr]]:
+    """For each variable: a new one whose range is fixed, the old in all the new, and the new in the old."""
+    found: dict[Symbol, tuple[Symbol, Expr, Expr]] = {}
+    for x, low, high in ordered(region):
+        places = {one: place for one, (_, place, _) in found.items()}
+        first, last = (refine(put(end, places)) for end in (low, high))
+        if first == last:
+            found[x] = x, first, x
+        elif not any(end.has(*(new for new, _, _ in found.values())) for end in (first, last)):
+            found[x] = (new := Parameter(x.name, first, last)), new, x
+        elif low.is_infinite or high.is_infinite:
+            new = fresh(f"the gap at {x}", Range(S.Zero, S.Infinity), *beside)
+            found[x] = (new, last - new, high - x) if low.is_infinite else (new, first + new, x - low)
+        else:
+            new = fresh(f"the share of {x}", Range(S.Zero, S.One), *beside)
+            found[x] = new, first + (last - first) * new, (x - low) / (high - low)
+    return {x: found[x] for x, _, _ in region}
+
+
+def free_ends(region: Region) -> Iterator[tuple[Symbol, Expr, str]]:
+    """The ends, with their sides, of each variable on which no other's ends depend. Infinite ones come first.
+
+    By Tonelli's theorem, a positive integral is infinite if each slice diverges at one of them.
+    """
+    ends = [
+        (variable, end, side)
+        for variable, low, high in region
+        if not any(end.has(variable) for limits in region for end in limits[1:])
+        for end, side in ((low, "+"), (high, "-"))
+    ]
+    yield from sorted(ends, key=lambda one: not one[1].is_infinite)
 
 
 def solved(positives: Sequence[Expr], order: Sequence[Symbol]) -> tuple[list[Limits], Basic] | None:

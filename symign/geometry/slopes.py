@@ -1,15 +1,10 @@
 """Derivatives that are left unsimplified, for a field of rational functions to take in."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import sympy as sp
 from sympy import Add, Expr, Integral, Mul, Piecewise, Pow, S, Sum, Symbol
-from sympy.core.relational import Relational
 
-from symign.algebra.facts import assuming
-from symign.algebra.rational import is_zero
-from symign.algebra.signs import decide
 from symign.runtime.errors import UnsupportedError
 
 KINKS = (
@@ -25,7 +20,6 @@ KINKS = (
     sp.Mod,
     sp.DiracDelta,
 )
-_MAX_TESTS = 6
 # The signs of the neighbours of higher and of lower order in the derivative of a Bessel function.
 _BESSEL = {sp.besseli: (1, 1), sp.besselj: (-1, 1), sp.bessely: (-1, 1), sp.besselk: (-1, -1)}
 
@@ -53,36 +47,6 @@ def slope(expression: Expr, symbol: Symbol) -> Expr:
     if expression.func in _BESSEL and not parts[0].has(symbol):
         return _product(slope(parts[1], symbol), _of_bessel(expression))
     return _of_atom(expression, symbol)
-
-
-def generic(expression: Expr, coordinates: Sequence[Symbol]) -> Expr:
-    """The one formula that holds off the borders between cases, as around a removable singularity.
-
-    If the cases differ on open sets, the expression comes back as it is.
-    """
-    tests = [
-        test
-        for test in sp.ordered(expression.atoms(Relational))
-        if test.has(*coordinates) and test.free_symbols <= expression.free_symbols
-        if all(side.is_polynomial(*coordinates) for side in test.args)
-    ]
-    if not 0 < len(tests) <= _MAX_TESTS:
-        return expression
-    cases = list(dict.fromkeys(_open_cases(expression, tests, {})))
-    return cases[0] if cases and all(is_zero(cases[0] - other) for other in cases[1:]) else expression
-
-
-def _open_cases(expression: Expr, tests: list[Relational], truths: dict[Relational, sp.Basic]) -> list[Expr]:
-    if not tests:
-        return [expression.xreplace(truths)]
-    test, *rest = tests
-    cases = []
-    for relation, side in (sp.Gt, 1), (sp.Lt, -1):
-        case = relation(test.lhs, test.rhs, evaluate=False)
-        if decide(case) is not False:
-            with assuming(case):
-                cases += _open_cases(expression, rest, {**truths, test: test.func(side, 0)})
-    return cases
 
 
 def _of_bessel(node: Expr) -> Expr:

@@ -67,6 +67,8 @@ class Tensor(Displayed):
     layout: Layout = field(hash=False)
     coordinates: tuple[Symbol, ...]
     components: Mapping[Index, Expr] = field(hash=False)
+    # The order of the connection that it belongs to, unless that is Levi-Civita's.
+    delta: Expr | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         kept = {index: value for index, value in sorted(self.components.items()) if value != 0}
@@ -110,7 +112,8 @@ class Tensor(Displayed):
     def subs(self, *changes: Any, **options: Any) -> "Tensor":
         """Substitute in the components, as SymPy does. The indices keep their names."""
         values = Tuple(*self.components.values()).subs(*changes, **options)
-        return replace(self, components=dict(zip(self.components, values, strict=True)))
+        delta = None if self.delta is None else self.delta.subs(*changes, **options)
+        return replace(self, components=dict(zip(self.components, values, strict=True)), delta=delta)
 
     def as_array(self) -> ImmutableDenseNDimArray:
         indices = product(*map(range, self.shape))
@@ -126,4 +129,5 @@ class Tensor(Displayed):
         return Component(Str(self.layout.letter), Tuple(*names[:raised]), Tuple(*names[raised:]))
 
     def __repr__(self) -> str:
-        return "\n".join(f"{line.lhs} = {line.rhs}" for line in self.equations())
+        heading = [] if self.delta is None or self.delta.is_Symbol else [f"For delta = {self.delta}:"]
+        return "\n".join([*heading, *(f"{line.lhs} = {line.rhs}" for line in self.equations())])

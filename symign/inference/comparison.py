@@ -13,13 +13,17 @@ from symign.core.expressions import as_list
 from symign.core.functionals import Mass
 from symign.core.seam import as_latex
 from symign.geometry.geometry import Geometry
+from symign.geometry.metrics import sampled_values
 from symign.geometry.regions import integral, ranges
-from symign.inference.data import Observations, read
+from symign.geometry.volumes import is_finite
+from symign.inference.data import Observations
+from symign.inference.intake import read
 from symign.models.model import Model
 from symign.numerics.evaluate import evaluate
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
-from symign.runtime.errors import InputError, PrecisionError, SymignError, UnsupportedError
+from symign.runtime.errors import InputError, SymignError, UnsupportedError
 
+_CHECKED_MEMBERS = 5
 _HEADINGS = ("volume", "prior", "evidence", "posterior")
 _SHOWN_DIGITS, _SECONDS_TO_SHOW = 6, 2
 
@@ -88,7 +92,7 @@ def _weighed(model: Model, data: Observations | None) -> tuple[Expr, Expr]:
     """The volume, and the integral of the likelihood over it."""
     member = model(*model.parameters)
     mass = closed_form(Mass(member))
-    if not mass.has(Integral, Sum) and not is_zero(mass - 1):
+    if not _is_one(mass):
         raise InputError(f"the model {model.name} has mass {mass}, and a comparison needs mass 1")
     geometry = Geometry(model, timeout=None)
     volume = _finite(geometry.volume(), f"the volume of {model.name}")
@@ -103,17 +107,19 @@ def _weighed(model: Model, data: Observations | None) -> tuple[Expr, Expr]:
     return volume, _finite(tidy(weight), f"the evidence for {model.name}")
 
 
+def _is_one(mass: Expr) -> bool:
+    """Proved for a closed form, and checked at some members otherwise."""
+    if not mass.has(Integral, Sum):
+        return is_zero(mass - 1)
+    balls = list(sampled_values(mass, _CHECKED_MEMBERS))
+    return bool(balls) and all(ball.contains(1) for ball in balls)
+
+
 def _finite(value: Expr, subject: str) -> Expr:
-    known = value
-    if value.has(Integral, Sum) and not value.free_symbols:
-        try:
-            known = evaluate(value, 3)
-        except (PrecisionError, UnsupportedError):
-            known = value
-    if known is S.Infinity:
-        raise InputError(f"{subject} is infinite, so it gives no probability: narrow the parameters' ranges")
-    if known.has(Integral, Sum, S.Infinity):
+    if (known := is_finite(value)) is None:
         raise UnsupportedError(f"cannot tell whether {subject} is finite: it is {value}")
+    if not known:
+        raise InputError(f"{subject} is infinite, so it gives no probability: narrow the parameters' ranges")
     return value
 
 

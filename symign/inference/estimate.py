@@ -9,9 +9,10 @@ from symign.calculus.integrate import closed_form
 from symign.core.expressions import as_expression, exact
 from symign.core.functionals import Mass
 from symign.geometry.regions import ranges
-from symign.inference.data import Data, Observations, observations
+from symign.inference.data import Observations
 from symign.inference.evidence.objective import objective
-from symign.inference.optima.optimum import global_minimum
+from symign.inference.intake import observations
+from symign.inference.optima.global_minimum import global_minimum
 from symign.models.model import Model
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError, NoValueError, UnsupportedError
@@ -74,19 +75,8 @@ def _by_bare_sum(model: Model, data: Observations, order: Expr, digits: int) -> 
 
 def _facts(model: Model, data: Observations | None, deviation: Expr) -> list[Basic]:
     """What the support and the Cauchy-Schwarz inequality say of symbolic data."""
-    if data is None or not data.is_symbolic or len(model.support) > 1:
+    if data is None or not data.is_symbolic:
         return []
-    ((_, low, high),) = model.support
-    ends = [
-        (side, end)
-        for side, end in ((1, low), (-1, high))
-        if end.is_finite and not end.has(*model.parameters)
-    ]
-    if not isinstance(data.source, Data):
-        return [side * (x - end) >= 0 for (x,), _ in data.rows() if x.free_symbols for side, end in ends]
     sums = {one.function: one for one in sorted(deviation.atoms(Sum), key=str)}
-    facts = [sums[f**2] * data.size - one**2 >= 0 for f, one in sums.items() if f**2 in sums]
-    for f, one in sums.items():
-        if f.is_Indexed:
-            facts += [side * (one - end * data.size) >= 0 for side, end in ends]
-    return facts
+    spreads = [sums[f**2] * data.size - one**2 >= 0 for f, one in sums.items() if f**2 in sums]
+    return [*data.facts(model), *spreads]

@@ -11,7 +11,7 @@ from sympy import Expr, S
 from symign.core.expressions import as_expression, exact
 from symign.inference.action import checked_settings
 from symign.inference.ground.iteration import UNSETTLED, Descent, State, descend
-from symign.inference.ground.nodes import curves
+from symign.inference.ground.quadrature_nodes import curves
 from symign.inference.ground.theories import Grid, Theories
 from symign.numerics.balls import PRECISION_LOCK, ZERO, Value, as_float, bits_for
 from symign.numerics.landscape import number

@@ -13,12 +13,12 @@ from symign.core.functionals import Deviation, Mass
 from symign.core.parameters import range_of
 from symign.core.spaces import Density, Empirical
 from symign.inference.action import checked_settings, direct_likelihood
-from symign.inference.concrete import Posterior
-from symign.inference.data import observations
 from symign.inference.evidence.objective import Objective, objective
-from symign.inference.laws.kernel import exponentiated, facts_about, weight
+from symign.inference.intake import observations
 from symign.inference.laws.law import Law
 from symign.inference.laws.priors import as_prior, intersection
+from symign.inference.laws.weights import exponentiated, weight
+from symign.inference.model_posterior import Posterior
 from symign.models.model import Model
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError, NoValueError
@@ -103,7 +103,7 @@ def _on_model(
     log_bayes_scale = None
     if seen and truth is None and (beta, delta, nu) == (seen.size, 0, 0):
         log_bayes_scale = _log_bayes_scale(fit, beta, parameters)
-    facts, before = facts_about(model, seen), Law(formula, prior_region)
+    facts, before = seen.facts(model) if seen else (), Law(formula, prior_region)
     with assuming(*facts):
         is_bounded = _is_bounded(model, delta)
         law = Law(factor * formula, region, before if is_bounded else None)

@@ -187,7 +187,7 @@ def test_tensors_index_and_display():
     assert repr(t.subs(sigma, 2)).splitlines()[0] == "Gamma[mu, mu, sigma] = -1/2"
     line = r"\Gamma^{\sigma}{}_{\mu\,\mu} &= \frac{1}{2 \sigma}"
     assert all(line in text for text in (si.latex(t), t._repr_latex_(), si.latex(t, document=True)))
-    assert repr(g.riemann(0)) == si.latex(g.riemann(0)) == "R = 0"
+    assert repr(g.riemann(0)) == "For delta = 0:\nR = 0"
 
 
 def test_bad_input():
@@ -204,3 +204,11 @@ def test_bad_input():
             call()
     with pytest.raises(UnsupportedError, match="no derivative in a"):
         si.Geometry.from_metric(sp.diag(1, sp.Max(a, 1)), [a, b]).scalar_curvature()
+
+
+@pytest.mark.parametrize("point", [1, 2])
+def test_curvature_is_continuous_at_a_removable_singularity(point):
+    geometry = si.Geometry(si.families.kumaraswamy)
+    curvature, b = geometry.scalar_curvature(), geometry.coordinates[1]
+    at, beside = (si.evaluate(curvature.subs(b, point + gap)) for gap in (0, sp.Rational(1, 10**12)))
+    assert abs(at - beside) < 1e-11

@@ -7,10 +7,10 @@ import sympy as sp
 from sympy import Matrix, Rational, diag, exp, log, oo, pi, sqrt
 
 import symign as si
+from symign.geometry.curves import geodesic_equations
 from symign.geometry.distance import distance
+from symign.geometry.distances.patches import Patch
 from symign.geometry.geodesic_distance import GeodesicDistance
-from symign.geometry.geodesics import geodesic_equations
-from symign.geometry.patches import Patch
 from symign.runtime.errors import InputError, PrecisionError, UnsupportedError
 
 x, y, z = (si.Parameter(name) for name in "xyz")
@@ -238,3 +238,8 @@ def test_claims_about_an_inert_distance_are_decided():
     node = distance(GAMMA, [r, s], [1, 1], [2, 2])  # ∫ √(ψ'(r) − 1/r) dr from 1 to 2
     assert si.verify(si.Less(node, Rational(1, 2)), timeout=60).status == "refuted"
     assert si.verify(si.Less(node, 1), timeout=60).status in ("confirmed", "proved")
+
+
+def test_no_closed_form_steps_over_a_pole():
+    with pytest.raises(si.SymignError):
+        si.evaluate(distance(sp.eye(2) / y**2, [x, y], [0, -1], [0, 2]), 4)

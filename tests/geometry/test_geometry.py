@@ -101,3 +101,10 @@ def test_the_length_of_a_curve():
 def test_refusals_name_the_cause(call, cause):
     with pytest.raises(si.SymignError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("name", ["student_t", "chi", "beta", "kumaraswamy", "von_mises"])
+def test_a_volume_that_diverges_at_one_end_is_infinite(name):
+    geometry = si.Geometry(getattr(si.families, name))
+    assert geometry.volume() is oo
+    assert geometry.jeffreys_prior() == geometry.volume_element

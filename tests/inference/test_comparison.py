@@ -1,4 +1,5 @@
 import pytest
+import sympy as sp
 from mpmath import quad, sqrt
 from sympy import Rational, pi
 
@@ -41,3 +42,10 @@ def test_dependent_ranges_give_the_dirichlet_evidence():
 def test_refusals(models, data, cause):
     with pytest.raises(si.SymignError, match=cause):
         si.compare_models(models, data)
+
+
+def test_a_mass_without_closed_form_has_to_be_one_too():
+    x, u = sp.Symbol("x", real=True), si.Parameter("u", 0, 1)
+    heavy = si.Model(sp.exp(-(x**6) - u * x**2 - x), (x, -sp.oo, sp.oo), [u])
+    with pytest.raises(si.InputError, match="needs mass 1"):
+        si.compare_models([heavy], [1])

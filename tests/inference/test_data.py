@@ -7,9 +7,10 @@ import pytest
 from sympy import Integral, Rational, Sum, Symbol, exp, log, oo, sqrt
 
 import symign as si
-from symign.inference.data import Data, observations
+from symign.inference.data import Data
 from symign.inference.evidence.data_sums import DataSum
 from symign.inference.evidence.objective import objective
+from symign.inference.intake import observations
 from symign.numerics.evaluate import evaluate
 
 F, HALF = si.families, Rational(1, 2)

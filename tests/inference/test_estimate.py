@@ -8,7 +8,7 @@ import symign as si
 from symign.inference.data import Data
 from symign.inference.estimate import estimate
 from symign.inference.optima.convexity import is_convex_somehow
-from symign.inference.optima.optimum import global_minimum
+from symign.inference.optima.global_minimum import global_minimum
 from symign.runtime.errors import InputError, NoValueError, PrecisionError, UnsupportedError
 
 F = si.families

@@ -5,8 +5,8 @@ from mpmath import fp, mp
 from sympy import Integral, Rational, Symbol, exp, log, oo, pi, sqrt
 
 import symign as si
-from symign.inference.data import observations
 from symign.inference.evidence.objective import objective
+from symign.inference.intake import observations
 from symign.runtime.errors import InputError
 
 F, HALF = si.families, Rational(1, 2)

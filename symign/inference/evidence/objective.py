@@ -16,7 +16,7 @@ from symign.geometry.regions import Region
 from symign.inference.data import Observations
 from symign.inference.evidence.likelihood import cut_region, log_likelihood, margins
 from symign.inference.evidence.smoothing import smoothed, smoothed_mean_log, smoothed_overlap
-from symign.inference.optima.plug_in import exact_minimum
+from symign.inference.optima.fitted import exact_minimum
 from symign.models.model import Model
 from symign.runtime.errors import InputError, UnsupportedError
 

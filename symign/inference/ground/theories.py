@@ -14,7 +14,15 @@ from symign.core.members import Member
 from symign.core.parameters import Range, range_of
 from symign.geometry.geometry import Geometry
 from symign.inference.ground.iteration import Table
-from symign.inference.ground.nodes import Curve, Node, curves, integer_nodes, is_whole_line, peak, real_nodes
+from symign.inference.ground.quadrature_nodes import (
+    Curve,
+    Node,
+    curves,
+    integer_nodes,
+    is_whole_line,
+    peak,
+    real_nodes,
+)
 from symign.models.model import Model
 from symign.numerics.balls import ONE, ZERO, Value, as_ball
 from symign.numerics.evaluate import evaluate

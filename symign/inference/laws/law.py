@@ -5,21 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from flint import arb
-from sympy import (
-    Abs,
-    Add,
-    And,
-    Basic,
-    Expr,
-    Integral,
-    Not,
-    Or,
-    Piecewise,
-    Pow,
-    S,
-    Sum,
-    Symbol,
-)
+from sympy import Abs, Add, And, Basic, Expr, Integral, Not, Or, Piecewise, Pow, S, Sum, Symbol
 
 from symign.algebra.asymptotics import Tail, tail
 from symign.algebra.signs import assuming, refine
@@ -28,7 +14,7 @@ from symign.calculus.integrate import closed_form
 from symign.calculus.supports import put
 from symign.core.expressions import exact
 from symign.core.parameters import Range, fresh
-from symign.geometry.regions import Region, inner_point, integral
+from symign.geometry.regions import Region, free_ends, inner_point, integral
 from symign.inference.evidence.data_sums import DataSum
 from symign.inference.evidence.overlap import Overlap
 from symign.inference.laws.conjugate import Match, recognised
@@ -159,7 +145,6 @@ class Law:
         if condition is S.false or not value.has(Integral):
             return condition
         ends = self._ends(function)
-        # By Tonelli's theorem, an end at which every slice diverges settles it.
         if Tail.PLUS_INFINITY in ends:
             return S.false
         if value.free_symbols or self._converges(function, ends):
@@ -172,13 +157,7 @@ class Law:
         return condition
 
     def _ends(self, function: Expr) -> list[Tail]:
-        """What the integral does at both ends of each variable on which no other's ends depend."""
-        return [
-            _tail(function, self.kernel, variable, end, side)
-            for variable, low, high in self.region
-            if not any(end.has(variable) for limits in self.region for end in limits[1:])
-            for end, side in ((low, "+"), (high, "-"))
-        ]
+        return [_tail(function, self.kernel, *end) for end in free_ends(self.region)]
 
     def _converges(self, function: Expr, ends: list[Tail]) -> bool:
         if len(self.region) > 1 or set(ends) != {Tail.CONVERGES}:

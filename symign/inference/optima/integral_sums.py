@@ -9,9 +9,9 @@ from sympy import Add, Expr, Integral, Rational, S, Symbol, Tuple
 
 from symign.core.parameters import range_of
 from symign.inference.optima.axes import Axis
+from symign.inference.optima.branch_and_bound import Search, not_shown, shown
 from symign.inference.optima.descent import Low, descend, height
-from symign.inference.optima.profiles import linear_root
-from symign.inference.optima.search import Search, not_shown, shown
+from symign.inference.optima.exact_rules import linear_root
 from symign.numerics.balls import ONE, as_float, as_rational
 from symign.numerics.evaluate import enclose
 from symign.numerics.landscape import Landscape, number

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, TypeVar
 
 from sympy import And, Basic, Eq, Expr, Function, Le, Lt, Ne, Piecewise, S, Symbol, exp
@@ -10,7 +11,7 @@ from sympy.logic.boolalg import Boolean, to_nnf
 from symign.algebra.rational import expand_log, is_zero
 from symign.algebra.signs import assuming, decide
 from symign.calculus.integrate import closed_form
-from symign.core.claims import Less, LessEqual
+from symign.core.claims import Less, LessEqual, Proportional
 from symign.core.expressions import as_expression, exact
 from symign.core.functionals import Mass
 from symign.core.members import Member
@@ -21,7 +22,7 @@ from symign.inference.laws import quantiles
 from symign.inference.laws.law import Law, tidied, where
 from symign.inference.laws.predictor import predictor
 from symign.inference.laws.priors import check_symbols
-from symign.inference.optima.optimum import global_minimum
+from symign.inference.optima.global_minimum import global_minimum
 from symign.models.model import Model
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError, NoValueError
@@ -91,12 +92,12 @@ class Posterior:
 
         return self._run(timeout, work)
 
-    def mean(self, function: Any, *, timeout: float | None = DEFAULT_TIMEOUT) -> Expr:
+    def mean(self, function: Any = None, *, timeout: float | None = DEFAULT_TIMEOUT) -> Expr:
         """The mean of a parameter, or of a formula in the parameters."""
         formula = self._formula(function)
         return self._run(timeout, lambda: where(*self._moment(formula, f"the mean of {formula}")))
 
-    def variance(self, function: Any, *, timeout: float | None = DEFAULT_TIMEOUT) -> Expr:
+    def variance(self, function: Any = None, *, timeout: float | None = DEFAULT_TIMEOUT) -> Expr:
         formula = self._formula(function)
 
         def work() -> Expr:
@@ -117,10 +118,17 @@ class Posterior:
         return self._run(timeout, lambda: global_minimum(-expand_log(law.kernel), list(law.region), digits))
 
     def interval(
-        self, parameter: Any, level: Any = 0.95, *, digits: int = 15, timeout: float | None = DEFAULT_TIMEOUT
+        self,
+        parameter: Any = None,
+        level: Any = 0.95,
+        *,
+        digits: int = 15,
+        timeout: float | None = DEFAULT_TIMEOUT,
     ) -> tuple[Expr, Expr]:
         """The equal-tailed credible interval, to `digits` digits."""
         check_digits(digits)
+        if isinstance(parameter, Real) and level == 0.95:
+            parameter, level = None, parameter
         symbol, share = self._formula(parameter), exact(as_expression(level, "the level"))
         if symbol not in self.parameters:
             raise InputError(f"an interval is for one of the parameters {self.parameters}, not for {symbol}")
@@ -164,6 +172,10 @@ class Posterior:
         return within(timeout, informed)
 
     def _formula(self, function: Any) -> Expr:
+        if function is None and len(self.parameters) > 1:
+            raise InputError(f"say which of the parameters {self.parameters} is meant")
+        if function is None:
+            return self.parameters[0]
         named = {one.name: one for one in self.parameters}
         if isinstance(function, str) and function in named:
             return named[function]
@@ -195,8 +207,11 @@ class Posterior:
         return f"Posterior(proportional to {kernel} on {ends})"
 
     def _sympy_(self) -> Basic:
-        """The equation of the density, which is what `latex` sets."""
-        return Eq(Function("eta")(*self.parameters), self.density, evaluate=False)
+        """What `latex` sets: the density of a named family, and otherwise its shape."""
+        eta = Function("eta")(*self.parameters)
+        if self.name:
+            return Eq(eta, self.density, evaluate=False)
+        return Proportional(eta, self._on_region(self._law.kernel))
 
     def _repr_latex_(self) -> str:
         names, match = ", ".join(map(as_latex, self.parameters)), self._law.match

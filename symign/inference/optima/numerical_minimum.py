@@ -11,12 +11,12 @@ from sympy import Abs, Add, Expr, Integral, Rational, S, Symbol
 from symign.algebra.rational import is_zero
 from symign.core.parameters import range_of
 from symign.inference.optima.axes import Axis
+from symign.inference.optima.branch_and_bound import Search, not_shown, shown
 from symign.inference.optima.convexity import is_convex_somehow
 from symign.inference.optima.descent import Low, descend, height
+from symign.inference.optima.exact_rules import has_breaks, linear_root
 from symign.inference.optima.integral_sums import minimum_through_integrals
 from symign.inference.optima.outskirts import is_unbounded
-from symign.inference.optima.profiles import has_breaks, linear_root
-from symign.inference.optima.search import Search, not_shown, shown
 from symign.numerics.balls import ONE, PRECISION_LOCK, as_float, bits_for
 from symign.numerics.landscape import Landscape, number
 from symign.numerics.tight_forms import tightened

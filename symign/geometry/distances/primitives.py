@@ -11,7 +11,7 @@ from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
 from symign.calculus.supports import put
 from symign.core.parameters import fresh, range_of
-from symign.geometry.patches import free_of
+from symign.geometry.distances.patches import free_of
 from symign.geometry.regions import between
 
 Formula = Callable[[Expr], Expr]

@@ -12,8 +12,8 @@ from symign.algebra.rational import is_zero, normal
 from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from symign.algebra.tidy import tidy
 from symign.core.parameters import range_of
-from symign.geometry.patches import Patch, edges, free_of
-from symign.geometry.primitives import arc_length, primitive
+from symign.geometry.distances.patches import Patch, edges, free_of
+from symign.geometry.distances.primitives import arc_length, primitive
 
 _INFINITE = (S.Infinity, S.NegativeInfinity)
 

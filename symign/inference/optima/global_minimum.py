@@ -7,13 +7,13 @@ from symign.algebra.signs import decide, is_positive, refine
 from symign.algebra.tidy import tidy
 from symign.calculus.limits import limit
 from symign.core.expressions import exact
-from symign.core.parameters import Parameter, Range, fresh, range_of
-from symign.geometry.regions import Region
+from symign.core.parameters import range_of
+from symign.geometry.regions import Region, as_box
 from symign.inference.data import Observations
 from symign.inference.evidence.data_sums import DataSum
 from symign.inference.evidence.overlap import Overlap
-from symign.inference.optima.numeric_optimum import End, no_optimum, numeric_minimum
-from symign.inference.optima.profiles import balanced, lowest_in
+from symign.inference.optima.exact_rules import balanced, lowest_in
+from symign.inference.optima.numerical_minimum import End, no_optimum, numeric_minimum
 from symign.numerics.balls import as_float
 from symign.numerics.evaluate import accurate
 from symign.runtime.errors import NoValueError, UnsupportedError
@@ -25,6 +25,7 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
 
     Ties, and an infimum that is only approached, raise `NoValueError`.
 
+    >>> from symign import Parameter
     >>> p = Parameter("p", 0, 1)
     >>> global_minimum(-2 * log(p) - log(1 - p), [(p, 0, 1)])
     {p: 2/3}
@@ -36,7 +37,11 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
         if not decide(condition.xreplace({one: exact(value) for one, value in best.items()})):
             raise UnsupportedError(f"cannot find the optimum under the constraint {condition}")
         return best
-    places, unknowns = _coordinates(region)
+    if whole := [one for one, _, _ in region if range_of(one).integer]:
+        raise UnsupportedError(f"{whole[0]} is an integer, and only real parameters can be optimised")
+    box = as_box([(one, exact(S(low)), exact(S(high))) for one, low, high in region])
+    places = {one: place for one, (_, place, _) in box.items()}
+    unknowns = [new for new, place, _ in box.values() if place.has(new)]
     function = _opened(refine(_written_out(exact(expression)).xreplace(places)))
     # Each step rests on the conditions of those before it.
     assumed: list[Basic] = []
@@ -83,36 +88,6 @@ def _written_out(expression: Expr) -> Expr:
         if node.free_symbols
     }
     return expression.xreplace(sums | {node: node.as_integral() for node in expression.atoms(Overlap)})
-
-
-def _coordinates(region: Region) -> tuple[dict[Symbol, Expr], list[Symbol]]:
-    """Each parameter as a formula in unknowns whose ranges do not depend on one another."""
-    places: dict[Symbol, Expr] = {}
-    unknowns: list[Symbol] = []
-    pending = {one: (exact(S(low)), exact(S(high))) for one, low, high in region}
-    while pending:
-        parameter = next(
-            (one for one, ends in pending.items() if not any(e.has(*pending) for e in ends)), None
-        )
-        if parameter is None:
-            raise UnsupportedError(f"the ranges of {list(pending)} depend on one another in a circle")
-        if range_of(parameter).integer:
-            raise UnsupportedError(f"{parameter} is an integer, and only real parameters can be optimised")
-        low, high = (refine(end.xreplace(places)) for end in pending.pop(parameter))
-        if low == high:
-            places[parameter] = low
-            continue
-        if not (low.has(*unknowns) or high.has(*unknowns)):
-            place = unknown = Parameter(parameter.name, low, high)
-        elif low.is_infinite or high.is_infinite:
-            unknown = fresh(f"the gap at {parameter}", Range(S.Zero, S.Infinity))
-            place = high - unknown if low.is_infinite else low + unknown
-        else:
-            unknown = fresh(f"the share of {parameter}", Range(S.Zero, S.One))
-            place = low + (high - low) * unknown
-        places[parameter] = place
-        unknowns.append(unknown)
-    return places, unknowns
 
 
 def _opened(function: Expr) -> Expr:

@@ -6,7 +6,7 @@ from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_positive
 from symign.calculus.supports import put
 from symign.core.parameters import range_of
-from symign.geometry.patches import Patch
+from symign.geometry.distances.patches import Patch
 from symign.geometry.regions import between
 from symign.runtime.errors import UnsupportedError
 

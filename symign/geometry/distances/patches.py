@@ -7,9 +7,9 @@ from sympy import Expr, ImmutableMatrix, S, Symbol
 
 from symign.algebra.asymptotics import limit_at
 from symign.algebra.rational import is_zero, normal
-from symign.calculus.supports import outermost_first, put
-from symign.core.parameters import Range, fresh, range_of
-from symign.geometry.regions import between, ranges
+from symign.calculus.supports import put
+from symign.core.parameters import range_of
+from symign.geometry.regions import as_box, between, ranges
 from symign.runtime.errors import NoValueError, UnsupportedError
 
 
@@ -51,21 +51,10 @@ class Patch(NamedTuple):
 
     def boxed(self) -> "Patch":
         """The same, in coordinates whose ranges do not depend on each other."""
-        old: dict[Symbol, Expr] = {}
-        new: dict[Symbol, tuple[Symbol, Expr]] = {}
-        for one in outermost_first(ranges(self.coordinates)):
-            low, high = range_of(one)[:2]
-            if not (low.has(*self.coordinates) or high.has(*self.coordinates)):
-                new[one] = (one, one)
-                continue
-            if low.is_infinite or high.is_infinite:
-                origin, unit, top = (high, -S.One, S.Infinity) if low.is_infinite else (low, S.One, high)
-            else:
-                origin, unit, top = low, high - low, S.One
-            free = fresh(f"{one.name}'", Range(S.Zero, top), self.metric, *self.coordinates)
-            old[one], new[one] = normal(put(origin + unit * free, old)), (free, (one - origin) / unit)
-        coordinates, formulas = zip(*(new[one] for one in self.coordinates), strict=True)
-        jacobian = ImmutableMatrix([old.get(one, one) for one in self.coordinates]).jacobian(coordinates)
+        box = as_box(ranges(self.coordinates), self.metric)
+        coordinates, places, formulas = zip(*box.values(), strict=True)
+        old = dict(zip(box, map(normal, places), strict=True))
+        jacobian = ImmutableMatrix(list(old.values())).jacobian(coordinates)
         metric = jacobian.T * self.metric.applyfunc(lambda entry: normal(put(entry, old))) * jacobian
         a, b = zip(*map(self.at_ends, formulas), strict=True)
         return Patch(metric.applyfunc(normal), coordinates, a, b)

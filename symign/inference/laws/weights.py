@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from sympy import Add, Basic, Expr, Mul, Piecewise, S, Symbol, exp, log
+from sympy import Add, Expr, Mul, Piecewise, S, Symbol, exp, log
 
 from symign.inference.action import direct_likelihood
-from symign.inference.data import Data, Observations
-from symign.inference.optima.profiles import separated_terms
-from symign.models.model import Model
+from symign.inference.optima.exact_rules import separated_terms
 
 
 def weight(deviation: Expr, beta: Expr, nu: Expr, parameters: Sequence[Symbol]) -> tuple[Expr, Expr]:
@@ -31,20 +29,3 @@ def exponentiated(exponent: Expr, parameters: Sequence[Symbol]) -> tuple[Expr, E
     powers = [part.args[0] ** Add(*times) for part, times in factors.items() if isinstance(part, log)]
     rest = Add(*(Add(*times) * part for part, times in factors.items() if not isinstance(part, log)))
     return constant, Mul(*powers) * exp(rest)
-
-
-def facts_about(model: Model, data: Observations | None) -> tuple[Basic, ...]:
-    """What lying in the support says of symbolic data."""
-    if data is None or not data.is_symbolic:
-        return ()
-    facts = []
-    for place, (x, low, high) in enumerate(model.support):
-        if isinstance(data.source, Data):
-            values = [(data.total(x), data.size)]
-        else:
-            values = [(row[place], S.One) for row, _ in data.rows()]
-        for end, side in ((low, 1), (high, -1)):
-            if not (end.is_infinite or end.has(*model.parameters, *model.variables)):
-                gaps = [side * (value - count * end) for value, count in values]
-                facts += [gap >= 0 if model.discrete else gap > 0 for gap in gaps]
-    return tuple(fact for fact in facts if fact.is_Relational)

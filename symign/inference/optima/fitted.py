@@ -10,7 +10,7 @@ from symign.core.expressions import exact
 from symign.core.spaces import Node
 from symign.geometry.regions import Region
 from symign.inference.evidence.tallies import Sealed
-from symign.inference.optima.optimum import global_minimum
+from symign.inference.optima.global_minimum import global_minimum
 from symign.numerics.balls import as_ball, widened
 from symign.numerics.binders import bind
 from symign.numerics.operations import Operation

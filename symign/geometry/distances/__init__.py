@@ -1,0 +1,1 @@
+"""The rules and the numerical methods behind the Fisher–Rao distance."""

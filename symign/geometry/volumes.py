@@ -1,0 +1,30 @@
+"""Integrals of a volume element, and whether they are finite."""
+
+from sympy import Expr, Integral, Piecewise, S, Sum
+
+from symign.algebra.asymptotics import Tail, tail
+from symign.algebra.tidy import tidy
+from symign.calculus.integrate import closed_form
+from symign.geometry.regions import Region, free_ends, integral
+from symign.numerics.evaluate import evaluate
+from symign.runtime.errors import PrecisionError, UnsupportedError
+
+
+def volume(element: Expr, region: Region) -> Expr:
+    """The integral of a positive function: closed, oo, or inert."""
+    value = tidy(closed_form(integral(element, region)))
+    if not value.has(Integral) or element.has(Integral, Sum, Piecewise):
+        return value
+    return (
+        S.Infinity if any(tail(element, *end) is Tail.PLUS_INFINITY for end in free_ends(region)) else value
+    )
+
+
+def is_finite(value: Expr) -> bool | None:
+    """Whether a positive quantity is finite. None if that is not known, or depends on its symbols."""
+    if value.has(Integral, Sum) and not value.free_symbols:
+        try:
+            value = evaluate(value, 3)
+        except (PrecisionError, UnsupportedError):
+            return None
+    return False if value is S.Infinity else None if value.has(Integral, Sum, S.Infinity) else True

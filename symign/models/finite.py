@@ -17,22 +17,12 @@ from symign.runtime.errors import InputError, NoValueError
 Point = Mapping[Space, int]
 
 
-def on_finite_spaces(
-    expression: Expr,
-    cells: Mapping[Space, Sequence[Expr]],
-    values: Mapping[Field, Any],
-    at: Point | None = None,
-) -> Expr:
-    """The plain value of `expression` when each space is a list of cells of the given sizes.
-
-    `values` gives each field as nested sequences, indexed in the order of its `spaces`, and `at` the cell of
-    each space that the expression still varies over. An observed point is the number of a cell, from 0.
-    """
-    return FiniteSpaces(cells, values).defined_value(expression, at or {})
-
-
 class FiniteSpaces:
-    """Cell sizes and tables of values, which give every abstract expression a plain value."""
+    """Cell sizes and tables of values, which give every abstract expression a plain value.
+
+    A table is nested sequences, indexed in the order of its field's `spaces`. An observed point is the number
+    of a cell, from 0, and `at` gives the cell of each space that an expression still varies over.
+    """
 
     def __init__(self, cells: Mapping[Space, Sequence[Expr]], values: Mapping[Field, Any]) -> None:
         self.cells = {space: [S(size) for size in sizes] for space, sizes in cells.items()}

@@ -13,14 +13,11 @@ from symign.core.members import Member
 from symign.core.operators import Variation
 from symign.core.samples import Sample
 from symign.core.spaces import At, Empirical, Functional, ProductSpace, Space, SpaceIntegral, home_spaces
-from symign.core.steps import Step
 from symign.geometry.tensors import Component
 from symign.notation.analysis import AnalysisPrinter
 from symign.notation.arithmetic import applied, bracketed, is_tall
-from symign.notation.glossary import Glossary, Names
 from symign.notation.spelling import spell_phrase
-from symign.notation.text import escape
-from symign.runtime.errors import InputError, TooLargeError
+from symign.runtime.errors import InputError
 
 _DISTANCES = {
     "Hellinger": r"D_{\mathrm{H}}",
@@ -29,17 +26,6 @@ _DISTANCES = {
     "CrossEntropy": r"H_{\times}",
 }
 _RELATIONS = {"=": "=", ":=": ":=", "<": "<", "<=": r"\leq", "∝": r"\propto", "≈": r"\approx"}
-
-
-def to_latex(thing: Any, names: Names | None = None) -> str:
-    """An expression, a claim or a step on one line, for use in math mode."""
-    if isinstance(thing, Step):
-        return rf"{to_latex(thing.formula, names)} \qquad \text{{({escape(thing.reason)})}}"
-    formula = as_formula(thing)
-    try:
-        return Printer(Glossary([[formula]], names)).doprint(formula)
-    except RecursionError:
-        raise TooLargeError("the formula is nested too deeply to print") from None
 
 
 def as_formula(thing: Any) -> Basic:

@@ -103,9 +103,7 @@ def _pyplot() -> Any:
     try:
         return import_module("matplotlib.pyplot")
     except ImportError as error:
-        raise UnsupportedError(
-            "plots need matplotlib: install symign with its extra, symign[plot]"
-        ) from error
+        raise UnsupportedError("plots need matplotlib: run `pip install matplotlib`") from error
 
 
 def _plain(text: object) -> str:

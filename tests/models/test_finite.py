@@ -5,11 +5,15 @@ import pytest
 from sympy import Rational, Symbol, log, oo
 
 import symign as si
-from symign.models.finite import on_finite_spaces
+from symign.models.finite import FiniteSpaces
 
 X, M = si.Space("X"), si.Space("M")
 p, t, eta = X.density("p", given=M), X.density("t"), M.density("eta")
 half = Rational(1, 2)
+
+
+def on_finite_spaces(expression, cells, values, at):
+    return FiniteSpaces(cells, values).defined_value(expression, at)
 
 
 def test_sums_against_plain_arithmetic():

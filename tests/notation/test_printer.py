@@ -4,7 +4,6 @@ from sympy import Rational, exp, log, oo, sqrt
 
 import symign as si
 from symign.core.members import Member
-from symign.notation.printer import to_latex
 from symign.notation.spelling import spell
 
 beta, delta, nu = si.Parameter("beta", 0, oo), si.Parameter("delta", 0, 1), si.Parameter("nu", 0, 1)
@@ -52,7 +51,7 @@ NOTATION = [
 
 @pytest.mark.parametrize(("formula", "tex"), NOTATION)
 def test_notation(formula, tex):
-    assert to_latex(formula) == tex
+    assert si.latex(formula, width=float("inf")) == tex
 
 
 @pytest.mark.parametrize(
@@ -95,29 +94,29 @@ ALIKE = [
 
 @pytest.mark.parametrize(("one", "other"), ALIKE)
 def test_distinct_things_print_apart(one, other):
-    left, right = to_latex(si.Equal(one, other)).split(" = ")
+    left, right = si.latex(si.Equal(one, other)).split(" = ")
     assert left != right
 
 
 def test_a_bound_variable_keeps_its_letter():
     positive = sp.Symbol("x", positive=True)
-    assert "'" not in to_latex(si.Equal(sp.Integral(x, (x, 0, 1)), sp.Integral(positive, (positive, 0, 1))))
+    assert "'" not in si.latex(si.Equal(sp.Integral(x, (x, 0, 1)), sp.Integral(positive, (positive, 0, 1))))
 
 
 def test_users_notation():
     names = {si.Deviation: r"\Dev{#1}{#2}{#3}", "t": r"p^*", 1 + beta: "B", p: "q"}
-    assert to_latex((1 + beta) * I, names) == r"B \Dev{\delta}{q}{p^*}"
+    assert si.latex((1 + beta) * I, names=names) == r"B \Dev{\delta}{q}{p^*}"
 
 
 @pytest.mark.parametrize("names", [["x"], {x: 3}, {int: "a"}, {si.Mass: "#2"}])
 def test_bad_names_are_refused(names):
     with pytest.raises(si.SymignError):
-        to_latex(x, names)
+        si.latex(x, names=names)
 
 
 def test_text_is_not_parsed():
     with pytest.raises(si.SymignError, match="expected an expression"):
-        to_latex("x + 1")
+        si.latex("x + 1")
 
 
 def test_sympy_and_notebooks_bracket_operators():
@@ -130,4 +129,4 @@ def test_printing_evaluates_nothing(monkeypatch):
     length = sp.Integral(sqrt(1 + x**3), (x, 0, 1))
     formula = sp.Mul(sp.pi, sp.Pow(sp.pi + length, -1, evaluate=False), evaluate=False)
     monkeypatch.setattr(sp.Integral, "evalf", lambda *_, **__: pytest.fail("the integral was evaluated"))
-    assert to_latex(formula) == r"\frac{\pi}{\pi + \int_{0}^{1} \sqrt{x^{3} + 1} \, dx}"
+    assert si.latex(formula, width=float("inf")) == r"\frac{\pi}{\pi + \int_{0}^{1} \sqrt{x^{3} + 1} \, dx}"

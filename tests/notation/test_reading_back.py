@@ -7,8 +7,8 @@ import re
 import pytest
 import sympy as sp
 
+import symign as si
 from symign.notation.breaking import broken
-from symign.notation.printer import to_latex
 
 VALUES = {"x": 0.7, "y": 1.3, r"\beta": 0.4, r"\pi": cmath.pi, "e": cmath.e}
 SYMBOLS = {sp.Symbol(name.lstrip("\\"), positive=True): VALUES[name] for name in ("x", "y", r"\beta")}
@@ -71,6 +71,6 @@ def test_value_survives_printing_and_breaking(seed):
     rng = random.Random(seed)
     formula = positive(rng, 2 + seed % 3) - positive(rng, 2)
     expected = complex(formula.xreplace({symbol: sp.Float(value) for symbol, value in SYMBOLS.items()}))
-    tex = to_latex(formula)
+    tex = si.latex(formula, width=float("inf"))
     assert Reader(tex).sum() == pytest.approx(expected, rel=1e-8)
     assert Reader(" ".join(broken(tex, 150))).sum() == pytest.approx(expected, rel=1e-8)

@@ -48,9 +48,9 @@ def test_bad_input_draws_nothing(ax, options, message):
     assert not ax.lines
 
 
-def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
+def test_without_matplotlib_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
-    with pytest.raises(UnsupportedError, match=r"symign\[plot\]"):
+    with pytest.raises(UnsupportedError, match="pip install matplotlib"):
         si.plot_deviation(poisson(1), poisson(2))
 
 

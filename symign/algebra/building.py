@@ -18,6 +18,7 @@ from sympy import (
     FiniteSet,
     Mul,
     Pow,
+    Rational,
     S,
     Tuple,
     exp,
@@ -113,6 +114,9 @@ def applied(function: Any, argument: Expr) -> Expr:
 
 
 def _digamma(argument: Expr) -> Expr:
+    if argument.is_Rational and argument.q <= 2 and 0 < argument.p < 50:
+        steps = (Rational(argument.q, p) for p in range(argument.p - argument.q, 0, -argument.q))
+        return added(negative(S.EulerGamma), multiplied(S(2 - 2 * argument.q), applied(log, S(2))), *steps)
     if not _is_symbolic(argument):
         return polygamma(0, argument)
     node = Expr.__new__(polygamma, S.Zero, argument)

@@ -19,6 +19,7 @@ from sympy import (
     loggamma,
     oo,
     pi,
+    polygamma,
     sqrt,
     symbols,
 )
@@ -72,3 +73,8 @@ def test_special_values(value):
 def test_derivatives(function):
     gap = differentiated(differentiated(function, a), a) - function.diff(a, 2)
     assert abs(gap.subs({a: 0.7, b: 1.3})) < 1e-12
+
+
+@pytest.mark.parametrize("halves", range(-1, 9))
+def test_digamma_at_halves(halves):
+    assert replaced(polygamma(0, x), {x: Rational(halves, 2)}) == polygamma(0, Rational(halves, 2))

@@ -147,5 +147,5 @@ def test_polynomial_signs_agree_with_exact_values_on_a_grid_with_its_edges(seed)
 
 
 def test_constants_of_the_zeta_function():
-    assert is_negative(sp.stieltjes(1))
+    assert is_positive(-sp.stieltjes(1))
     assert is_positive(sp.stieltjes(3))

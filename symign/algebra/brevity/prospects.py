@@ -95,7 +95,8 @@ def _has_content(base: Expr) -> bool:
 
 def is_minimal(expression: Expr) -> bool:
     """Sums and products of different symbols, with logarithms or gamma functions of such, and one number."""
-    seen, pending = set(), [expression]
+    rest = expression.as_coeff_Mul(rational=True)[1]
+    seen, pending = set(), [rest if rest.is_Function else expression]
     for part in pending:
         if part.is_Symbol or part.is_Integer:
             if (key := part if part.is_Symbol else None) in seen:

@@ -5,7 +5,7 @@ from functools import cache
 from inspect import signature
 from typing import NamedTuple
 
-from sympy import Abs, Dummy, Expr, Mul, Rational, S, besselk, exp, factorial, log, oo, pi, sqrt
+from sympy import Abs, Dummy, Expr, Mul, Pow, Rational, S, besselk, exp, factorial, log, oo, pi, sqrt
 
 from symign.algebra.building import (
     added,
@@ -90,7 +90,9 @@ def match_bessel(term: Reading) -> tuple[Expr, ...] | None:
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:
-    return power(base, settled(exponent))
+    exponent = settled(exponent)
+    # SymPy is slow to take a root of a product apart.
+    return product(Pow(base, exponent, evaluate=False)) if exponent.is_Rational else power(base, exponent)
 
 
 def _over_size(k: Expr, *factors: Expr) -> Expr:

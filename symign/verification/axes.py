@@ -36,8 +36,9 @@ class Axis(NamedTuple):
     def whole(self, place: float) -> Expr | None:
         """The value, rounded down if the span is of integers."""
         value = self.value(place)
-        is_rounded = self.span.integer and value is not None and value.is_Rational
-        return Integer(value.p // value.q) if is_rounded else value
+        if value is None or not (self.span.integer and value.is_Rational):
+            return value
+        return Integer(value.p // value.q)
 
     def place(self, value: Expr) -> float | None:
         """None at an end, and outside."""

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from symign.runtime.errors import SymignError, TimeLimitError
-from symign.verification.examples import one_cell_example
+from symign.verification.examples import Examples
 from symign.verification.ladders import roundings, simple_values
 from symign.verification.problem import Trial
 from symign.verification.sampling import BRIEF, Sampler
@@ -22,7 +22,7 @@ def simplest(failure: Failure, digits: int) -> Failure:
         if apart and not _keeps_apart(failure.trial, failure.point):
             failure = with_share(0.4, lambda: _found_on(failure.trial, failure, digits, apart)) or failure
     with suppress(SymignError):
-        if example := one_cell_example(problem.sides, problem.facts, failure.trial.example):
+        if example := Examples(problem.sides, problem.facts).with_one_cell(failure.trial.example):
             smaller = with_share(0.4, lambda: _found_on(Trial(problem, example), failure, digits, apart))
             failure = smaller or failure
     return _with_simple_values(failure, digits, apart and _keeps_apart(failure.trial, failure.point))

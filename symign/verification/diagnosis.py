@@ -1,4 +1,4 @@
-"""What small change would mend a refuted claim. Each is tested over the whole domain before it is named."""
+"""What small change would mend a refuted claim. Each is verified before it is named."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,17 +26,30 @@ from symign.algebra.rational import normal
 from symign.core.claims import Approx, Claim, Equal
 from symign.core.functionals import Mass
 from symign.core.spaces import Density, Field, is_abstract
+from symign.runtime.errors import NoValueError
 from symign.runtime.guards import MAX_DIGITS
 from symign.verification.comparisons import Outcome, printed_like
 from symign.verification.constraints import holds_at
-from symign.verification.problem import Problem, Trial
+from symign.verification.judgement import judge
+from symign.verification.problem import Problem
 from symign.verification.requirements import requirements
-from symign.verification.survey import Failure, survey
-from symign.verification.values import NO_ANSWER, Value, as_number, is_costly, is_infinite, sign_at
+from symign.verification.sampling import SPARING, Sampler
+from symign.verification.survey import Failure
+from symign.verification.values import (
+    NO_ANSWER,
+    Value,
+    as_number,
+    is_costly,
+    is_infinite,
+    may_be_equal,
+    real_at,
+    sign_at,
+)
 
 _MOST_SIGNS = 16
 _MOST_CASES = 8
 _SMALL = 4
+_ROUGH_DIGITS = 10
 
 
 class Remedy(NamedTuple):
@@ -48,20 +61,10 @@ class Remedy(NamedTuple):
 def diagnose(failure: Failure, digits: int) -> str:
     problem = failure.trial.problem
     for words, claim, facts in _remedies(failure):
-        mended = Problem(claim, (*problem.facts, *facts))
-        try:
-            if facts or _holds_at(mended, failure, digits):
-                found = survey(mended, digits)
-                if found.agreed and not found.failure and not found.doubts:
-                    return words
-        except NO_ANSWER:
-            continue
+        with suppress(*NO_ANSWER):
+            if judge(Problem(claim, (*problem.facts, *facts)), digits)[0]:
+                return words
     return ""
-
-
-def _holds_at(mended: Problem, failure: Failure, digits: int) -> bool:
-    trial = Trial(mended, failure.trial.example)
-    return trial.read(failure.region, failure.point, digits).outcome is Outcome.HOLDS
 
 
 def _remedies(failure: Failure) -> Iterator[Remedy]:
@@ -70,10 +73,12 @@ def _remedies(failure: Failure) -> Iterator[Remedy]:
     if is_finite and isinstance(claim, Approx) and _is_printable(values[0]):
         printed = printed_like(as_number(values[0].real, 2 * len(claim.printed) + 10), claim.printed)
         yield Remedy(f"{'is' if '...' in printed else 'rounds to'} {printed}", Approx(claim.lhs, printed))
-    yield from _conditions(failure)
+    yield from _unless_refuted(_conditions(failure), failure)
+    if is_finite:
+        yield from _masses(failure.trial.problem)
     if is_finite and isinstance(claim, Equal):
         yield from _numbers(failure)
-        yield from islice(_signs(*failure.trial.problem.sides), _MOST_SIGNS)
+        yield from _signs(failure)
         yield from _formulas(failure)
 
 
@@ -105,14 +110,27 @@ def _conditions(failure: Failure) -> Iterator[Remedy]:
         is_own = case.free_symbols <= set(own) & set(point)
         if is_own and not case.has(Eq) and not holds_at(case, point):
             yield _provided(problem.claim, sorted(And.make_args(case), key=default_sort_key))
-    densities = sorted((one for one in sides.atoms(Density) if one.mass is None), key=default_sort_key)
+
+
+def _unless_refuted(remedies: Iterator[Remedy], failure: Failure) -> Iterator[Remedy]:
+    """A few points of the example at hand dispose of most conditions, with no new closed form to find."""
+    points = list(Sampler(failure.region, SPARING).ordinary())
+    for remedy in remedies:
+        inside = (point for point in points if all(holds_at(fact, point) for fact in remedy.facts))
+        if not any(failure.trial.seems_to_fail(point, _ROUGH_DIGITS) for point in islice(inside, 2)):
+            yield remedy
+
+
+def _masses(problem: Problem) -> Iterator[Remedy]:
+    densities = sorted(
+        (one for one in Tuple(*problem.sides).atoms(Density) if one.mass is None), key=default_sort_key
+    )
     assumed = Tuple(*problem.facts).atoms(Mass)
     densities = [density for density in densities if Mass(density) not in assumed]
-    if failure.reading.outcome is Outcome.FAILS and not any(map(is_infinite, failure.reading.values)):
-        for chosen in dict.fromkeys(filter(None, [*((one,) for one in densities), tuple(densities)])):
-            words = " and ".join(f"c_{density} = 1" for density in chosen)
-            facts = tuple(Eq(Mass(density), 1, evaluate=False) for density in chosen)
-            yield Remedy(f"holds if {words}", problem.claim, facts)
+    for chosen in dict.fromkeys(filter(None, [*((one,) for one in densities), tuple(densities)])):
+        words = " and ".join(f"c_{density} = 1" for density in chosen)
+        facts = tuple(Eq(Mass(density), 1, evaluate=False) for density in chosen)
+        yield Remedy(f"holds if {words}", problem.claim, facts)
 
 
 def _provided(claim: Claim, facts: list[Basic]) -> Remedy:
@@ -167,11 +185,16 @@ def _simple_numbers(number: float) -> Iterator[Expr]:
                 return
 
 
-def _signs(left: Expr, right: Expr) -> Iterator[Remedy]:
-    for term, changed in _flips(right):
-        yield Remedy(f"the sign of the term {term} on the right is wrong", Equal(left, changed))
-    for term, changed in _flips(left):
-        yield Remedy(f"the sign of the term {term} on the left is wrong", Equal(changed, right))
+def _signs(failure: Failure) -> Iterator[Remedy]:
+    """The changes of one sign that mend the counterexample."""
+    sides, values = failure.trial.problem.sides, failure.reading.values
+    flips = ((place, *flip) for place in (1, 0) for flip in _flips(sides[place]))
+    for place, term, changed in islice(flips, _MOST_SIGNS):
+        with suppress(*NO_ANSWER, NoValueError):
+            value = real_at(failure.trial.example.plain(changed), failure.point, _ROUGH_DIGITS)
+            if value is not None and may_be_equal(value, values[1 - place]):
+                words = f"the sign of the term {term} on the {'right' if place else 'left'} is wrong"
+                yield Remedy(words, Equal(changed, sides[1 - place]))
 
 
 def _flips(node: Basic) -> Iterator[tuple[Expr, Expr]]:

@@ -1,5 +1,6 @@
 """Small examples, on which a claim about any space, any data or any function becomes a plain formula."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
@@ -12,8 +13,6 @@ from sympy import (
     Integer,
     Integral,
     Lambda,
-    Le,
-    Mul,
     Product,
     S,
     Sum,
@@ -33,14 +32,13 @@ from symign.models.finite import FiniteSpaces
 from symign.runtime.errors import InputError, UnsupportedError
 from symign.verification.approach import has_limit
 from symign.verification.constraints import as_inequality, holds_at
+from symign.verification.data_sums import THE_REST, indices_in, lengths_in, open_length, unrolled
 from symign.verification.region import Region, regions_of, with_bounds
 from symign.verification.values import Point
 
 _CELLS = (2, 3, 1, 5)
 _COUNTS = (2, 1, 3, 5, 0, 4, *range(6, 31))
 _MOST_VALUES = 60
-_MOST_TERMS = 200
-_THE_REST = Symbol("rest", integer=True)
 
 
 class Example:
@@ -51,19 +49,10 @@ class Example:
     """
 
     def __init__(
-        self,
-        everything: Tuple,
-        cells: int,
-        counts: Point,
-        variant: int,
-        positive: set[type],
-        large: bool = False,
+        self, source: "Examples", cells: int, counts: Point, variant: int = 0, large: bool = False
     ) -> None:
-        self.counts = counts
-        over_data = [node for node in everything.atoms(Sum, Product) if node.function.has(Indexed)]
-        ends = {limit[1:] for node in over_data for limit in node.limits} if large and not counts else ()
-        # The sums whose lengths stay open have a first term.
-        self._lengths = [Le(low, high, evaluate=False) for low, high in ends]
+        everything, self.counts, self.is_large = source.everything, counts, large
+        self._lengths = source.open_length if large else []
         self.sizes = {
             space: [
                 S.One
@@ -80,7 +69,7 @@ class Example:
         calls = {call.func: call for call in _sorted(everything.atoms(AppliedUndef))}
         decaying = variant % 2 == 1 or everything.has(Integral)
         self.functions = {
-            name: _function_like(call, decaying, name in positive) for name, call in calls.items()
+            name: _function_like(call, decaying, name in source.positive) for name, call in calls.items()
         }
         self.data: dict[Indexed, Symbol] = {}
         self._finite = FiniteSpaces(self.sizes, self.tables)
@@ -89,9 +78,13 @@ class Example:
     def is_trivial(self) -> bool:
         return not (self.sizes or self.counts or self.functions or self.data)
 
+    @property
+    def has_one_cell(self) -> bool:
+        return all(len(cells) == 1 for cells in self.sizes.values())
+
     def plain(self, expression: Expr, at: dict[Space, int] | None = None, keep_limits: bool = False) -> Expr:
         """`expression` on this example, in the first cell of each space unless `at` says otherwise."""
-        expression = _unrolled(
+        expression = unrolled(
             expression.subs(self.counts) if self.counts else expression, bool(self._lengths)
         )
         for name, function in self.functions.items():
@@ -102,7 +95,7 @@ class Example:
             except InputError as error:
                 raise UnsupportedError(f"no finite example could be built: {error}") from None
         for datum in _sorted(expression.atoms(Indexed)):
-            if not all(index.is_Integer or index == _THE_REST for index in datum.indices):
+            if not all(index.is_Integer or index == THE_REST for index in datum.indices):
                 raise UnsupportedError(f"no finite example gives a value to {datum}")
             self.data.setdefault(datum, _symbol_like(datum, str(datum)))
         expression = expression.xreplace(self.data)
@@ -147,7 +140,7 @@ class Example:
 
     def _cases(self, fact: Basic) -> Iterator[tuple[Basic, dict[Space, int]]]:
         lengths = set().union(*(node.free_symbols for node in fact.atoms(Sum, Product)))
-        indices = _sorted(_indices_in(fact) - lengths)
+        indices = _sorted(indices_in(fact) - lengths)
         used = _sorted({index for datum in self.data for index in datum.indices})
         spaces = _sorted(varies_over(fact))
         for values in product(used, repeat=len(indices)):
@@ -163,44 +156,59 @@ class Example:
         return fact.func(*(self._plain_fact(part, at) for part in fact.args)) if fact.args else fact
 
 
-def examples_for(sides: Sequence[Expr], facts: Sequence[Basic], *, large: bool) -> Iterator[Example]:
-    """A few examples, of which the first is small but not degenerate. A plain claim is its own example."""
-    everything = _everything(sides, facts)
-    counters = _sorted(_counters_in(everything) | _indices_in(Tuple(*sides)))
-    choices = list(islice(_admissible_counts(counters, facts, everything), 6))
-    if not choices:
-        raise UnsupportedError(f"no small values of {', '.join(map(str, counters))} meet the assumptions")
-    positive = _positive_functions(Tuple(*sides), facts)
-    fields = everything.atoms(Field)
-    sizes = [
-        size
-        for size in _CELLS
-        if sum(size ** len(f.spaces) for f in fields) <= _MOST_VALUES / (size // 5 * 4 + 1)
-    ]
-    sizes = (sizes if 2 in sizes else [2, 1]) if is_abstract(everything) else [0]
-    for variant in range(max(len(sizes), len(choices), 2 * everything.has(AppliedUndef))):
-        yield Example(
-            everything, sizes[variant % len(sizes)], choices[variant % len(choices)], variant, positive
-        )
-    if large and not everything.has(Empirical):
-        counts = {} if _is_exchangeable(everything, counters) else choices[0]
-        if counts != choices[0] or any(space.discrete for space in _spaces_in(everything)):
-            yield Example(everything, sizes[0], counts, 0, positive, large)
+class Examples:
+    """The examples for one claim. A plain claim is its own example."""
 
+    def __init__(self, sides: Sequence[Expr], facts: Sequence[Basic]) -> None:
+        self._sides, self._facts = Tuple(*sides), facts
+        stated = Tuple(*sides, *facts)
+        self.everything = stated + Tuple(*(one.mass or S.One for one in _sorted(stated.atoms(Density))))
+        counted = lengths_in(self.everything) | _observed_symbols(self.everything)
+        self._counters = _sorted(counted & self.everything.free_symbols | indices_in(self._sides))
+        self.open_length = open_length(self.everything, *self._counters) if len(self._counters) == 1 else []
+        self.positive = _positive_functions(self._sides, facts)
 
-def one_cell_example(sides: Sequence[Expr], facts: Sequence[Basic], larger: Example) -> Example | None:
-    """`larger` with a single cell in each space, if the claim allows that and it is not so already."""
-    if all(len(cells) == 1 for cells in larger.sizes.values()):
-        return None
-    example = Example(
-        _everything(sides, facts), 1, larger.counts, 0, _positive_functions(Tuple(*sides), facts)
-    )
-    return example if all(len(cells) == 1 for cells in example.sizes.values()) else None
+    def small(self) -> Iterator[Example]:
+        """A few, of which the first is not degenerate."""
+        counts, cells = self._counts(), self._cells()
+        for variant in range(max(len(cells), len(counts), 2 * self.everything.has(AppliedUndef))):
+            yield Example(self, cells[variant % len(cells)], counts[variant % len(counts)], variant)
 
+    def large(self) -> Iterator[Example]:
+        """One of any size, if the claim has data or a discrete space."""
+        has_length = not lengths_in(self.everything).isdisjoint(self._counters)
+        if has_length and not self.open_length and self._named() >= max(_COUNTS):
+            raise UnsupportedError(f"it names the number {self._named()}, but no example has that many data")
+        is_discrete = any(space.discrete for space in _spaces_in(self.everything))
+        if (self.open_length or is_discrete) and not self.everything.has(Empirical):
+            yield Example(self, self._cells()[0], {} if self.open_length else self._counts()[0], large=True)
 
-def _everything(sides: Sequence[Expr], facts: Sequence[Basic]) -> Tuple:
-    stated = Tuple(*sides, *facts)
-    return stated + Tuple(*(density.mass or S.One for density in _sorted(stated.atoms(Density))))
+    def with_one_cell(self, larger: Example) -> Example | None:
+        """`larger` with a single cell in each space, if the claim allows that and it is not so already."""
+        example = None if larger.has_one_cell else Example(self, 1, larger.counts)
+        return example if example and example.has_one_cell else None
+
+    def _named(self, below: float = math.inf) -> int:
+        return max((abs(n.p) for n in self._sides.atoms(Integer) if abs(n.p) < below), default=0)
+
+    def _cells(self) -> list[int]:
+        fields = self.everything.atoms(Field)
+        room = {size: _MOST_VALUES / (size // 5 * 4 + 1) for size in _CELLS}
+        sizes = [size for size in _CELLS if sum(size ** len(field.spaces) for field in fields) <= room[size]]
+        return (sizes if 2 in sizes else [2, 1]) if is_abstract(self.everything) else [0]
+
+    def _counts(self) -> list[Point]:
+        admissible = _admissible_counts(self._counters, self._facts, self.everything)
+        choices = list(islice(admissible, 6))
+        if not choices:
+            raise UnsupportedError(
+                f"no small values of {', '.join(map(str, self._counters))} meet the assumptions"
+            )
+        # A claim that names a number may well hold up to that size and no further.
+        named = self._named(below=max(_COUNTS))
+        if len(self._counters) == 1 and all(max(counts.values()) <= named for counts in choices):
+            choices += islice((counts for counts in admissible if max(counts.values()) > named), 1)
+        return choices
 
 
 def _positive_functions(sides: Tuple, facts: Sequence[Basic]) -> set[type]:
@@ -240,34 +248,6 @@ def _at_values(part: Basic, values: Point) -> Basic:
     return part.xreplace({symbol: values[symbol] for symbol in part.free_symbols})
 
 
-def _counters_in(everything: Tuple) -> set[Symbol]:
-    """The lengths of sums over data, and the observed points."""
-    over_data = [node for node in everything.atoms(Sum, Product) if node.function.has(Indexed)]
-    ends = Tuple(*(end for node in over_data for _, *ends in node.limits for end in ends))
-    return (ends.free_symbols | _observed_symbols(everything)) & everything.free_symbols
-
-
-def _is_exchangeable(everything: Tuple, counters: list[Symbol]) -> bool:
-    """Whether the data come only in sums and products over one range, in which their order plays no part."""
-    over_data = [node for node in everything.atoms(Sum, Product) if node.function.has(Indexed)]
-    ranges = {limit[1:] for node in over_data for limit in node.limits}
-    indices = {index for node in over_data for index in node.variables}
-    data = everything.atoms(Indexed)
-    bodies = Tuple(*(node.function for node in over_data if not node.function.has(Sum, Product)))
-    return (
-        [(low.is_Integer, high.free_symbols) for low, high in ranges] == [(True, set(counters))]
-        and len(counters) == 1
-        and len(bodies) == len(over_data)
-        and all(len(datum.indices) == 1 and datum.indices[0] in indices for datum in data)
-        and not bodies.xreplace(dict.fromkeys(data, _THE_REST)).has(*indices)
-    )
-
-
-def _indices_in(expression: Basic) -> set[Symbol]:
-    indices = Tuple(*(index for datum in expression.atoms(Indexed) for index in datum.indices))
-    return indices.free_symbols & expression.free_symbols
-
-
 def _observed(everything: Tuple, space: Space | None = None) -> list[Expr]:
     points = [node.point for node in everything.atoms(At) if space in (None, node.space)]
     samples = [
@@ -291,24 +271,6 @@ def _cells_named(everything: Tuple, space: Space) -> int:
 
 def _spaces_in(everything: Tuple) -> list[Space]:
     return _sorted(everything.atoms(Space).union(*(field.spaces for field in everything.atoms(Field))))
-
-
-def _unrolled(node: Basic, repeated: bool) -> Basic:
-    """`node` with its sums and products over data written out; if `repeated`, all but the first are alike."""
-    if not node.has(Indexed) or not node.has(Sum, Product):
-        return node
-    if not isinstance(node, Sum | Product):
-        return node.func(*(_unrolled(part, repeated) for part in node.args))
-    *inner, (index, low, high) = node.limits
-    term = node.func(node.function, *inner) if inner else node.function
-    if repeated:
-        first, rest = (_unrolled(term.subs(index, k), repeated) for k in (low, _THE_REST))
-        return first + (high - low) * rest if isinstance(node, Sum) else first * rest ** (high - low)
-    if not (low.is_Integer and high.is_Integer and -1 <= high - low < _MOST_TERMS):
-        raise UnsupportedError(f"{node} cannot be written out")
-    return (Add if isinstance(node, Sum) else Mul)(
-        *(_unrolled(term.subs(index, k), repeated) for k in range(low, high + 1))
-    )
 
 
 def _symbol_like(value: Expr, name: str) -> Symbol:

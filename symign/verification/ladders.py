@@ -17,6 +17,7 @@ _SHARES = tuple(map(Rational, ("1/2", "1/4", "3/4", "1/3", "2/3")))
 # Quadrature is asked for milder extremes than a formula is.
 _MILD_SCALES = (20,)
 _SCALES = (10, 100, 10**4, 10**9)
+_WIDE = Integer(20)
 _LARGE_INTEGERS = (6, 7, 8, 9, 10, 12, 16, 25, 41, 100, 1000)
 _MILD_LARGE_INTEGERS = (7, 12, 30)
 
@@ -30,7 +31,7 @@ class Span(NamedTuple):
     integer: bool
 
     def holds(self, value: Rational) -> bool:
-        inside = (self.low is None or self.low < value) and (self.high is None or value < self.high)
+        inside = _is_below(self.low, value) and _is_below(value, self.high)
         return bool(inside or value in self.ends) and (value.is_Integer or not self.integer)
 
     def outwards(self, distances: tuple) -> list[Rational]:
@@ -40,6 +41,11 @@ class Span(NamedTuple):
             anchors.insert(0, S.Zero)
         anchors = [Integer(anchor.p // anchor.q) if self.integer else anchor for anchor in anchors]
         return [anchor + side * distance for distance in distances for anchor in anchors for side in (1, -1)]
+
+
+def _is_below(first: Rational | None, second: Rational | None) -> bool:
+    """SymPy's own comparison is many times slower."""
+    return first is None or second is None or first.p * second.q < second.p * first.q
 
 
 @lru_cache(maxsize=1024)
@@ -73,9 +79,9 @@ def generic_value(span: Span, random: Random) -> Expr | None:
         return random.choice(choices) if choices else None
     denominator = random.choice((53, 59, 61, 67, 71))
     share = Rational(random.randint(denominator // 8, 7 * denominator // 8), denominator)
-    width = S.Infinity if span.low is None or span.high is None else span.high - span.low
-    candidates = [span.low + share * width] if width is not S.Infinity else []
-    if width > 20:
+    width = None if span.low is None or span.high is None else span.high - span.low
+    candidates = [] if width is None else [span.low + share * width]
+    if _is_below(_WIDE, width):
         candidates += span.outwards((share * random.choice((2, 3, 4)),))
     choices = [value for value in candidates if span.holds(value)] or list(span.ends)
     return random.choice(choices) if choices else None

@@ -20,8 +20,6 @@ _NEAR_AN_END = 3
 _NEWTON_STEPS = 14
 _MOST_NEWTON_SYMBOLS = 4
 _QUADRATURE_DIGITS = 12
-# A dip is taken to reach 0 if it is this many times lower than the ground beside it.
-_DEPTH_OF_A_TOUCH = 10**5
 
 
 class Spot(NamedTuple):
@@ -37,13 +35,13 @@ class Landscape:
         self.digits = _QUADRATURE_DIGITS if is_costly(formula) else 50 + 2 * digits_of_constants(formula)
         self._region = region
         self._relaxed = relaxed
-        self._reach = reach_of(formula) if relaxed else min(reach_of(formula), LARGEST_EXPONENT - 10)
+        self.reach = reach_of(formula) if relaxed else min(reach_of(formula), LARGEST_EXPONENT - 10)
 
     def upside_down(self) -> "Landscape":
         return Landscape(-self.formula, self._region, relaxed=self._relaxed)
 
     def axis(self, symbol: Symbol, point: Point) -> Axis:
-        return Axis(self._region.span(symbol, point), self._reach)
+        return Axis(self._region.span(symbol, point), self.reach)
 
     def at(self, values: Point) -> Spot | None:
         point = values if self._relaxed else self._region.admit(values)
@@ -64,9 +62,9 @@ class Landscape:
             best = self._newton(best, group) if group else best
         return best
 
-    def touches(self, spot: Spot, symbols: Sequence[Symbol]) -> bool:
-        """Whether the height is far closer to 0 than just beside the spot."""
-        limit = abs(spot.height).abs_upper() * _DEPTH_OF_A_TOUCH
+    def touches(self, spot: Spot, symbols: Sequence[Symbol], digits: int = 5) -> bool:
+        """Whether the height is closer to 0, by so many digits, than just beside the spot."""
+        limit = abs(spot.height).abs_upper() * 10**digits
         for symbol in symbols:
             beside = (self._step(spot, symbol, step) for step in (0.01, -0.01))
             if all(other and abs(other.height) > limit for other in beside):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from sympy import Basic, Derivative, Eq, Expr, Indexed, Integral, Piecewise, Product, S, Sum, Symbol, Tuple
 
@@ -19,7 +19,7 @@ from symign.verification.approach import LIMITS, has_limit
 from symign.verification.assumptions import relations_among
 from symign.verification.comparisons import Outcome, Reading, compare
 from symign.verification.constraints import as_inequality, assumed_range
-from symign.verification.examples import Example, examples_for
+from symign.verification.examples import Example, Examples
 from symign.verification.region import Region, with_bounds
 from symign.verification.requirements import poles
 from symign.verification.sampling import neighbours
@@ -104,8 +104,9 @@ class Problem:
             return refine(side)
 
     def trials(self) -> Iterator["Trial"]:
-        is_bound = isinstance(self.claim, Less | LessEqual)
-        return (Trial(self, example) for example in examples_for(self.sides, self.facts, large=is_bound))
+        examples = Examples(self.sides, self.facts)
+        large = examples.large() if isinstance(self.claim, Less | LessEqual) else ()
+        return (Trial(self, example) for example in chain(examples.small(), large))
 
 
 class Trial:

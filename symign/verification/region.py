@@ -20,6 +20,8 @@ from symign.verification.ladders import Span
 from symign.verification.values import NO_ANSWER, Point, exact_at, fraction_at, sign_at, symbols_of
 
 _MOST_IMPLIED = 40
+_MOST_REDRAWS = 8
+_EDGE_DIGITS = 60
 
 
 class Region:
@@ -51,6 +53,14 @@ class Region:
             for symbol, rows in self._bounds.items()
             if not any(symbols_of(edge) or symbols_of(slope) for edge, slope, _ in rows)
         }
+        # A fact that gives no bound is tested as soon as its symbols are drawn.
+        self._curved: dict[Symbol, list[Basic]] = {symbol: [] for symbol in self.free}
+        for fact in self.checks:
+            last = next((symbol for symbol in reversed(self.free) if symbol in symbols_of(fact)), None)
+            bound = as_inequality(fact)
+            is_linear = bound and last and len(coefficients(bound.gap, last)) == 2
+            if last and not is_linear and not symbols_of(fact) & (solved | scaled):
+                self._curved[last].append(fact)
         self.checks += [fact for fact in facts if _is_equation(fact)]
 
     @property
@@ -72,7 +82,7 @@ class Region:
     def _span(self, symbol: Symbol, point: Point) -> Span:
         edges: dict[int, list[tuple[Rational, bool, Expr]]] = {1: [], -1: []}
         for edge, slope, strict in self._bounds[symbol]:
-            side, value = sign_at(slope, point), fraction_at(edge, point)
+            side, value = sign_at(slope, point), fraction_at(edge, point, _EDGE_DIGITS)
             if side and value is not None:
                 edges[side].append((side * value, strict, edge))
         tightest = {side: max(found, key=lambda row: row[:2]) for side, found in edges.items() if found}
@@ -84,10 +94,13 @@ class Region:
         """Values for the free symbols, within the linear bounds. They have yet to be admitted."""
         point: Point = {}
         for symbol in self.free:
-            value = choose(symbol, self.span(symbol, point))
-            if value is None:
-                return None
-            point[symbol] = value
+            span = self.span(symbol, point)
+            for _ in range(_MOST_REDRAWS):
+                if (value := choose(symbol, span)) is None:
+                    return None
+                is_stuck, point[symbol] = value == point.get(symbol), value
+                if is_stuck or all(holds_at(fact, point) for fact in self._curved[symbol]):
+                    break
         return point
 
     def admit(self, values: Point | None) -> Point | None:

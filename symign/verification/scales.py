@@ -28,12 +28,6 @@ from symign.verification.values import Point, is_costly, real_at
 _QUICK_AT_ANY_SIZE = (erf, erfc, gamma, loggamma, factorial)
 _CAUTIOUS_REACH = 28
 _MOST_CONSTANT_DIGITS = 1000
-# What a function adds to a simpler one, relative to it. That is a term too, though none is written.
-_TAILS = {
-    **dict.fromkeys((erf, erfc), lambda u: erfc(abs(u), evaluate=False)),
-    **dict.fromkeys((sinh, cosh, tanh), lambda u: exp(-2 * abs(u))),
-    lowergamma: lambda s, u: uppergamma(s, u, evaluate=False) / gamma(s, evaluate=False),
-}
 
 
 @lru_cache(maxsize=1024)
@@ -58,7 +52,9 @@ def far_places(formula: Basic) -> list[float]:
     """Logs of sizes that are very large, or past every constant, or past e to every constant."""
     digits = digits_of_constants(formula) + 1
     past = min(digits * math.log(10), 690)
-    return [past, 46] if is_costly(formula) else sorted({35, 92, 230, past, 10.0 ** min(digits + 4, 300)})
+    return (
+        [_CAUTIOUS_REACH] if is_costly(formula) else sorted({35, 92, 230, past, 10.0 ** min(digits + 4, 300)})
+    )
 
 
 def depth_of_terms(sides: Sequence[Expr], point: Point) -> float:
@@ -73,11 +69,22 @@ def depth_of_terms(sides: Sequence[Expr], point: Point) -> float:
 def _sums_in(node: Basic) -> Iterator[Sequence[Expr]]:
     if node.is_Add:
         yield node.args
-    elif type(node) in _TAILS:
-        yield Rational(1), _TAILS[type(node)](*node.args)
+    elif (tail := _tail(node)) is not None:
+        yield Rational(1), tail
     if node.is_Add or node.is_Mul or node.is_Pow or node.is_Function:
         for part in node.args:
             yield from _sums_in(part)
+
+
+def _tail(call: Basic) -> Expr | None:
+    """What a function adds to a simpler one, relative to it. That is a term too, though none is written."""
+    if isinstance(call, erf | erfc):
+        return erfc(abs(call.args[0]), evaluate=False)
+    if isinstance(call, sinh | cosh | tanh):
+        return exp(-2 * abs(call.args[0]))
+    if isinstance(call, lowergamma):
+        return uppergamma(*call.args, evaluate=False) / gamma(call.args[0], evaluate=False)
+    return None
 
 
 def _size(term: Expr, point: Point) -> float | None:

@@ -3,19 +3,19 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from sympy import Expr, Tuple, default_sort_key
 
 from symign.core.claims import Approx, Less, LessEqual, Proportional
 from symign.verification.comparisons import Outcome, Reading
-from symign.verification.crossings import crossings
+from symign.verification.guide import Guide
 from symign.verification.landmarks import centres, factors, jumps, switches, turns
 from symign.verification.problem import Problem, Trial
 from symign.verification.region import Region
-from symign.verification.sampling import BRIEF, SPARING, THOROUGH, Effort, Sampler, neighbours
-from symign.verification.scales import depth_of_terms, far_places, reach_of
+from symign.verification.sampling import BRIEF, SPARING, THOROUGH, Sampler, neighbours
+from symign.verification.scales import depth_of_terms, digits_of_constants, far_places, reach_of
 from symign.verification.shares import OUT_OF_TIME
 from symign.verification.values import Point, fraction_at, is_costly, is_infinite, may_be_equal, sign_at
 from symign.verification.worst_case import WorstCase
@@ -23,6 +23,7 @@ from symign.verification.worst_case import WorstCase
 _SPOT_DIGITS = 10
 _MOST_UNKNOWN = 4
 _MOST_LANDMARKS = 200
+_SHORT_CONSTANT = 5
 _MODERATE = 10**6
 # Further digits for a close look at a formula, and the most that a formula or a quadrature is given.
 _CLOSE_LOOK = 500
@@ -59,7 +60,7 @@ def spot_check(problem: Problem) -> Survey:
         wanted = 1 if trial.is_costly(independent=True) else 4
         for region in trial.regions:
             sampler = Sampler(region, SPARING)
-            for points in (sampler.generic(wanted + 2), sampler.ordinary(), sampler.around(())):
+            for points in (sampler.generic(wanted + 2), sampler.ordinary(), Guide(sampler).around(())):
                 for point in points:
                     reading = trial.read(region, point, _SPOT_DIGITS, independent=True)
                     _record(found, Failure(trial, region, point, reading))
@@ -98,37 +99,39 @@ class _Visit:
     def run(self, independent: bool) -> None:
         trial = self._trial
         costly = trial.is_costly(independent=False) or (independent and trial.is_costly(independent=True))
-        effort = SPARING if costly else THOROUGH if self._is_first else BRIEF
+        effort = SPARING if costly else THOROUGH if self._is_first or trial.example.is_large else BRIEF
         sampler = Sampler(self._region, effort)
-        for point, is_ordinary in self._points(sampler, effort):
+        guide = Guide(sampler)
+        for point, is_ordinary in self._points(sampler, guide):
             self._try(point, is_ordinary, independent)
             if self._found.is_settled:
                 return
         if self._region.continuous and 0 < len(self._held) < 3:
             self._found.doubts.append("too few points of the domain could be found and evaluated")
-        if missed := sorted(sampler.missed_zeros & set(self._isolated_cases()), key=default_sort_key):
+        if missed := sorted(guide.missed_zeros & set(self._isolated_cases()), key=default_sort_key):
             self._found.doubts.append(
                 f"the point where {missed[0]} = 0 is a case of its own, and is not known exactly"
             )
         # Much cannot be evaluated at the points that follow, so only a failure counts.
-        for point, deeper in self._last_resorts(sampler, costly):
+        close_looks = self._close_looks() if self._is_first and not isinstance(self._claim, Approx) else ()
+        for point, deeper in chain(close_looks, ((point, 0) for point in self._last_resorts(sampler))):
             if trial.seems_to_fail(point, self._digits + deeper):
                 reading = trial.read(self._region, point, self._digits, deeper=deeper)
                 if reading.outcome is Outcome.FAILS:
                     self._found.failure = Failure(trial, self._region, point, reading)
                     return
 
-    def _points(self, sampler: Sampler, effort: Effort) -> Iterator[tuple[Point, bool]]:
+    def _points(self, sampler: Sampler, guide: Guide) -> Iterator[tuple[Point, bool]]:
         """Points, and whether it is a doubt if the claim cannot be evaluated there."""
         ordinary = list(sampler.ordinary())
         yield from ((point, True) for point in ordinary)
         formulas = [*(self._trial.original or ()), *(self._trial.shortcut or ())]
-        marks = [*self._isolated_cases(), *switches(formulas), *centres(formulas)[: effort.centres]]
-        landmarks = sampler.around(marks, marks if isinstance(self._claim, Less) else self._isolated_cases())
+        marks = [*self._isolated_cases(), *switches(formulas), *centres(formulas)[: sampler.effort.centres]]
+        landmarks = guide.around(marks, marks if isinstance(self._claim, Less) else self._isolated_cases())
         yield from ((point, _is_moderate(point)) for point in islice(landmarks, _MOST_LANDMARKS))
         yield from ((point, False) for point in sampler.extreme())
         if self._is_first:
-            yield from ((point, True) for point in crossings(self._region, formulas, ordinary))
+            yield from ((point, True) for point in guide.on_other_branches(formulas, ordinary))
 
     def _isolated_cases(self) -> list[Expr]:
         """The marks at whose zeros alone the claim may fail."""
@@ -160,27 +163,21 @@ class _Visit:
                 return direct
         return self._trial.read(self._region, point, self._digits)
 
-    def _last_resorts(self, sampler: Sampler, costly: bool) -> Iterator[tuple[Point, int]]:
-        """Points, each with the further digits that it needs."""
-        if self._is_first and not isinstance(self._claim, Approx):
-            yield from self._close_looks()
+    def _last_resorts(self, sampler: Sampler) -> Iterator[Point]:
+        """The turns of waves, very far values, and the worst cases of an inequality."""
         is_plain, is_inequality = self._trial.example.is_trivial, isinstance(self._claim, Less | LessEqual)
-        if is_plain and not costly:
+        is_cheap = is_plain and not sampler.effort.mild
+        if is_cheap:
             marks = turns(self._formulas)
-            yield from ((point, 0) for point in islice(sampler.around(marks, marks), _MOST_LANDMARKS))
-        if is_plain and (is_inequality or not costly):
-            reach = math.inf if is_costly(self._formulas) else reach_of(self._formulas)
-            yield from ((point, 0) for point in sampler.far_out(far_places(self._formulas), reach))
+            yield from islice(Guide(sampler).around(marks, marks), _MOST_LANDMARKS)
+        if is_cheap or (is_plain and is_inequality):
+            yield from sampler.far_out(far_places(self._formulas), reach_of(self._formulas))
         if is_inequality and self._held and self._region.free:
-            budget = 16 if costly else 150 if is_plain else 100 if self._is_first else 30
             search = WorstCase(self._region, *self._formulas, strict=isinstance(self._claim, Less))
-            yield from (
-                (point, 0)
-                for point in search.points(
-                    [point for point, _ in self._held], budget, is_plain and not costly
-                )
-            )
-            self._found.doubts += search.doubts + (search.doubts_at_the_ends() if self._is_first else [])
+            yield from search.points([point for point, _ in self._held], sampler.effort.steps, is_cheap)
+            self._found.doubts += search.doubts
+            if is_costly(self._formulas) and digits_of_constants(self._formulas) > _SHORT_CONSTANT:
+                self._found.doubts.append("a constant sets a scale that quadrature may not reach")
 
     def _close_looks(self) -> Iterator[tuple[Point, int]]:
         """A few ties, with enough digits to see the smallest term of the claim."""

@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 from flint import acb, arb, fmpq
-from sympy import Basic, Expr, Float, I, Integral, Product, Rational, S, Sum, Symbol, exp
+from sympy import Abs, Basic, Expr, Float, I, Integral, Product, Rational, S, Sum, Symbol, cos, exp, sin
 
 from symign.algebra.rational import is_zero
 from symign.numerics.evaluate import enclose
@@ -39,14 +39,15 @@ def is_costly(expression: Basic) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def is_arithmetic(expression: Basic) -> bool:
-    """Whether fractions give an exact value quickly."""
+def is_arithmetic(expression: Basic, loosely: bool = False) -> bool:
+    """Whether fractions give an exact value quickly: a fraction, or `loosely` one with roots and waves."""
     if expression.is_Pow:
         base, exponent = expression.args
-        return exponent.is_Integer and abs(exponent) <= _LARGEST_EXACT_POWER and is_arithmetic(base)
-    if expression.is_Add or expression.is_Mul:
-        return all(map(is_arithmetic, expression.args))
-    return expression.is_Symbol or expression.is_Rational
+        is_plain = (2 * exponent if loosely else exponent).is_Integer
+        return is_plain and abs(exponent) <= _LARGEST_EXACT_POWER and is_arithmetic(base, loosely)
+    if expression.is_Add or expression.is_Mul or (loosely and isinstance(expression, sin | cos | Abs)):
+        return all(is_arithmetic(part, loosely) for part in expression.args)
+    return expression.is_Symbol or expression.is_Rational or (loosely and expression.is_NumberSymbol)
 
 
 def is_infinite(value: Value) -> bool:
@@ -125,9 +126,9 @@ def exact_at(expression: Expr, point: Point) -> Expr:
     """The exact value. Where that would be a power with thousands of digits, it is refused."""
     if (number := quick_fraction(expression, point)) is not None:
         return number
-    if not is_arithmetic(expression):
-        used = (point[symbol] for symbol in symbols_of(expression) if symbol in point)
-        if any(max(abs(v.p), v.q) > 10**4 if v.is_Rational else _is_astronomic(v) for v in used):
+    for value in (point[symbol] for symbol in symbols_of(expression) if symbol in point):
+        is_long = value.is_Rational and max(abs(value.p), value.q) > 10**4
+        if (is_long or _is_astronomic(value)) and not is_arithmetic(expression, loosely=is_long):
             raise TooLargeError("the exact value is too large")
     return _substituted(expression.subs if is_costly(expression) else expression.xreplace, point)
 

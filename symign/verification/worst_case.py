@@ -1,24 +1,26 @@
 """The search for the point where an inequality is closest to failing."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from functools import partial
 from itertools import islice, pairwise
 
-from sympy import Abs, Expr, Mul, Pow, S, Symbol
+from sympy import Abs, Add, Expr, Mul, Pow, Symbol
 
-from symign.algebra.asymptotics import eventual_sign
-from symign.runtime.errors import NoValueError
 from symign.verification.axes import Axis
-from symign.verification.ladders import roundings
+from symign.verification.guide import Guide
+from symign.verification.ladders import Span, roundings
 from symign.verification.landscape import Landscape, Spot
 from symign.verification.region import Region
 from symign.verification.sampling import THOROUGH, Sampler
-from symign.verification.values import NO_ANSWER, Point, is_arithmetic, is_costly
+from symign.verification.values import Point, is_arithmetic, is_costly, real_at
 from symign.verification.zeros import solutions
 
 _MOST_VALLEYS = 3
 _MOST_LANDMARKS = 40
-_ON_THE_WAY_OUT = (13, 20, 27)
+# A symbol that a search has taken past this place of its axis is on its way to an end.
+_ON_ITS_WAY = 10
+_TOUCHING = "the sides seem to meet inside the domain, so the inequality may not be strict"
+_CLOSING = "the gap keeps closing towards an end of the domain, past the reach of numbers"
 
 
 class WorstCase:
@@ -28,15 +30,15 @@ class WorstCase:
         self.doubts: list[str] = []
         self._region = region
         self._strict = strict
-        self._gap = Landscape(right - left, region)
-        size = Abs(left, evaluate=False) + Abs(right, evaluate=False)
-        self._relative = Landscape(Mul(right - left, Pow(size, -1, evaluate=False), evaluate=False), region)
+        self._gap = Landscape(gap := right - left, region)
+        size = Add(*(Abs(term, evaluate=False) for term in Add.make_args(gap)), evaluate=False)
+        self._relative = Landscape(Mul(gap, Pow(size, -1, evaluate=False), evaluate=False), region)
 
     def points(self, tried: Sequence[Point], budget: int, is_cheap: bool) -> Iterator[Point]:
         """The points worth reading. The first of those `tried` are ordinary ones."""
         gap, region = self._gap, self._region
         sampler = Sampler(region, THOROUGH)
-        valleys = list(islice(sampler.around([gap.formula]), _MOST_LANDMARKS)) if is_cheap else []
+        valleys = list(islice(Guide(sampler).around([gap.formula]), _MOST_LANDMARKS)) if is_cheap else []
         # Waves have many valleys, and the deepest is seldom next to a sampled point.
         swept = sampler.along_waves(gap.formula) if is_cheap else ()
         floors = []
@@ -52,50 +54,46 @@ class WorstCase:
         for point in [*floors, *valleys, *(tried if is_cheap else ())] if self._strict else ():
             if (spot := gap.at(point)) and gap.touches(spot, region.continuous):
                 yield from filter(None, map(region.admit, self._exact_near(spot)))
-                self.doubts.append(
-                    "the sides seem to meet inside the domain, so the inequality may not be strict"
-                )
-                return
+                self.doubts.append(_TOUCHING)
+                break
+        # A rational gap has shown all that it will, once the values are past its constants.
+        if budget >= THOROUGH.steps and not (is_costly(gap.formula) or is_arithmetic(gap.formula)):
+            ways = [(tried[0], {symbol: side}) for symbol in region.free for side in (1, -1)]
+            ways += [(floor, dict(self._heading(floor))) for floor in floors]
+            self.doubts += [_CLOSING] * any(self._keeps_closing(*way) for way in ways)
 
-    def doubts_at_the_ends(self) -> list[str]:
-        """What the asymptotics say, where the gap is still closing as the numbers give out."""
-        base = next(Sampler(self._region, THOROUGH).generic(1), None)
-        if base is None or is_costly(self._gap.formula) or is_arithmetic(self._gap.formula):
-            return []
+    def _heading(self, point: Point) -> Iterator[tuple[Symbol, int]]:
         for symbol in self._region.free:
-            for side in (1, -1):
-                with suppress(*NO_ANSWER, NoValueError):
-                    if self._fails_towards(base, symbol, side):
-                        end = "upper" if side > 0 else "lower"
-                        return [
-                            f"it seems to fail beyond the reach of numbers, towards the {end} end of {symbol}"
-                        ]
-        return []
+            if abs(place := self._gap.axis(symbol, point).place(point[symbol]) or 0) > _ON_ITS_WAY:
+                yield symbol, 1 if place > 0 else -1
 
-    def _fails_towards(self, base: Point, symbol: Symbol, side: int) -> bool:
-        axis = Axis(self._region.span(symbol, base), max(_ON_THE_WAY_OUT))
-        spots = [self._gap.at(base | {symbol: axis.whole(side * place)}) for place in _ON_THE_WAY_OUT]
-        falls = [near.height - far.height for near, far in pairwise(spots) if near and far]
-        # A gap that settles as fast as a power does has shown all that it will.
-        if len(falls) < 2 or not 10 * falls[1] > falls[0] > 0:
-            return False
-        end = axis.span.high if side > 0 else axis.span.low
-        others = {other: base[other] for other in self._region.free if other != symbol}
-        line = self._region.in_free_symbols(self._gap.formula).xreplace(others)
-        towards = side * S.Infinity if end is None else end, "-" if side > 0 else "+"
-        return eventual_sign(line, symbol, *towards) < 0
+    def _keeps_closing(self, base: Point, heading: dict[Symbol, int]) -> bool:
+        """Whether each doubling of the places lowers the gap as much as the last, so that it has no floor."""
+        reach = self._gap.reach
+
+        def choose(share: float, symbol: Symbol, span: Span) -> Expr | None:
+            return (
+                Axis(span, reach).whole(heading[symbol] * share * reach)
+                if symbol in heading
+                else base[symbol]
+            )
+
+        way = [self._region.admit(self._region.draw(partial(choose, share))) for share in (0.25, 0.5, 1)]
+        for land in (self._gap, self._relative) if heading and all(way) else ():
+            heights = [real_at(land.formula, point, land.digits + int(reach)) for point in way if point]
+            falls = [near - far for near, far in pairwise(heights) if near is not None and far is not None]
+            if len(falls) == 2 and falls[1] > 0.9 * falls[0] > 0:
+                return True
+        return False
 
     def _exact_near(self, spot: Spot) -> Iterator[Point]:
         """Points close to `spot` at which the sides may be exactly equal."""
-        symbols = self._region.continuous
-        choices = [list(roundings(spot.point[symbol])) or [spot.point[symbol]] for symbol in symbols]
-        for rank in range(max(map(len, choices))):
-            yield spot.point | {
-                one: row[min(rank, len(row) - 1)] for one, row in zip(symbols, choices, strict=True)
-            }
-        simple = spot.point | {symbol: row[0] for symbol, row in zip(symbols, choices, strict=True)}
-        for symbol in symbols if not is_costly(self._gap.formula) else ():
-            yield from (
-                simple | {symbol: value}
-                for value in solutions(self._gap.formula.diff(symbol), symbol, simple)
-            )
+        choices = {one: [*roundings(spot.point[one]), spot.point[one]] for one in self._region.continuous}
+        rounded = [
+            spot.point | {symbol: row[min(rank, len(row) - 1)] for symbol, row in choices.items()}
+            for rank in range(max(map(len, choices.values())))
+        ]
+        yield from rounded
+        for symbol in choices if not is_costly(self._gap.formula) else ():
+            turns = solutions(self._gap.formula.diff(symbol), symbol, rounded[0])
+            yield from (rounded[0] | {symbol: value} for value in turns)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq, fmpq_poly
@@ -44,7 +45,7 @@ def features(land: Landscape, symbol: Symbol, base: Point, *, exactly: bool) -> 
     if not exactly:
         return Features([], near, turns)
     spots = (land.at({**base, symbol: value}) for value in turns)
-    near += [spot.point[symbol] for spot in spots if spot and land.touches(spot, [symbol])]
+    near += [spot.point[symbol] for spot in spots if spot and land.touches(spot, [symbol], land.digits // 2)]
     return _matched(near, solutions(land.formula, symbol, base) if near else [], turns, land.digits)
 
 
@@ -87,9 +88,9 @@ def _scanned(land: Landscape, symbol: Symbol, base: Point) -> tuple[list[Expr], 
     axis = land.axis(symbol, base)
     grid = list(filter(None, (land.at({**base, symbol: value}) for value in axis.grid())))
     turns = [_turn(land, symbol, spot) for spot in _central(list(_towards_zero(grid)))]
-    placed = [(axis.place(spot.point[symbol]), spot) for spot in (*grid, *turns)]
-    ordered = sorted((pair for pair in placed if pair[0] is not None), key=lambda pair: pair[0])
-    signed = [(place, spot) for place, spot in ordered if not spot.height.contains(0)]
+    spots = (spot for spot in (*grid, *turns) if not spot.height.contains(0))
+    signed = [(place, spot) for spot in spots if (place := axis.place(spot.point[symbol])) is not None]
+    signed.sort(key=itemgetter(0))
     brackets = [(low, high) for low, high in pairwise(signed) if low[1].height * high[1].height < 0]
     zeros = [_zero(land, symbol, *bracket) for bracket in _central(brackets)]
     return zeros, [spot.point[symbol] for spot in turns]

@@ -20,7 +20,7 @@ NAMES = {
     "n": si.Parameter("n", 0, oo, closed="left", integer=True),
     "m": si.Parameter("m", 1, oo, closed="left", integer=True),
     "t": sympy.Symbol("t", real=True),
-    "k": sympy.Symbol("k", integer=True),
+    **{name: sympy.Symbol(name, integer=True) for name in "kl"},
     "f": SPACE.function("f"),
     "g": SPACE.function("g", positive=True),
     "total": SPACE.integral,
@@ -31,6 +31,7 @@ NAMES = {
     "z": si.Parameter("z", 0, 1, closed=True),
     "d": sympy.IndexedBase("d", real=True),
     "E": sympy.E,
+    "S": sympy.S,
     "F1": sympy.Function("F"),
     "str": str,
 }

@@ -1,8 +1,9 @@
 """Claims that are true or false by construction, and that look alike at nearly every point and digit.
 
 In a line, `{one|other}` is `one` in the true claim and `other` in the false one, for every filling of the
-slots. `where X = ...` names a part. `~` is a proportion in c, and `≈` a rounding. Beside the slots of
-known_rules.py, `root` is a formula in one symbol that passes through 0 once, at an awkward place.
+slots. `where X = ...` names a part, and `if` adds an assumption.
+`~` is a proportion in c, and `≈` a rounding. The slots are those of known_rules.py: `root` is a formula
+in `a` that passes through 0 once, at an awkward place.
 """
 
 BRANCHES = """
@@ -123,7 +124,9 @@ digamma(a) <= {log(a)|big}
 loggamma(a + 1) <= {(a + 1)*log(a + 1)|big*(a + 1)}
 -log(u) <= {1/u|big}
 -log(1 - u) <= {u/(1 - u)|big}
-Integral(1/(t + exp(-t**2)), (t, 0, a)) <= {2*a|10*N}
+-log(1 - u/(1 + a)) <= {u/(1 - u)|big}
+log(1 + Min(a, b)) <= {a|big}
+Integral(1/(t + exp(-t**2)), (t, 0, a)) <= {2*a|5*N}
 Integral(exp(-t**2)/(1 + t**t), (t, 0, a)) <= {a|a - a**2/huge}
 Min(log(1 + a), {a|big}) = log(1 + a)
 """
@@ -263,4 +266,49 @@ KL(r, s) <= {2*Deviation(2, r, s)|big*KL(s, r)}
 Mass(p)**2 <= Mass(p**2/r) - {0|tiny}
 Limit(Deviation(u, p, q), u, 1) = KL({p, q|q, p})
 Renyi(V, r, s) <= KL(r, s)*{1|V}
+"""
+
+SEVERAL = """
+{1|2}*exp(-huge*(root**2 + (b - spot)**2)) <= 1
+{1|2}/(1 + huge*((a - spot)**2 + (b - K*a)**2 + (c + K)**2)) <= 1 + u
+Max(X, 0) = X where X = (a - spot)**2 + (b - a**2)**2 {+|-} tiny
+Abs(X) = X where X = expand((a - K*b + c)**2 + (b - 3)**2 + (c + 1/7)**2) {+|-} tiny
+sign(X) = 1 where X = (a - K)**2 + (b - 17/7)**2 + {tiny|0}
+Limit(exp(-t*X), t, oo) = 0 where X = (a - K)**2 + (c + 13/7)**2 + {tiny|0}
+Piecewise((0, And(a > spot, a < spot*(1 {-|+} tiny), b > big)), (1, True)) = 1
+Min(a/huge, b/huge, {tiny|2}) <= 1
+a*b/(huge + a*b) + u <= {2|2 - tiny}
+log(a)*log(b) <= {log(a)**2 + log(b)**2|huge + (a - b)**2}
+0 { <= | < } a**4*b**2 + a**2*b**4*K**6 - 3*K**2*a**2*b**2 + 1
+0 <= (a*b - spot)**2 + u**2 - {0|tiny}
+X*exp(c) ~ exp(c) where X = (a - 3/7)**2 + (b - spot)**2 + {tiny|0}
+Integral(Integral((c**2 - t**2)/(c**2 + t**2)**2, (t, 0, 1)), (c, 0, 1)) = {pi/4|0}
+Product(1 - 1/k**{2|1}, (k, 2, oo)) = 1/2
+0 < Product(k - {1/2|big}, (k, 1, m))**2
+Sum(Sum(d[k]*d[l], (l, 1, m)), (k, 1, m)) <= {m|big}*Sum(d[k]**2, (k, 1, m))
+Sum(k*d[k]**2, (k, 1, m)) <= {m|10*N}*Sum(d[k]**2, (k, 1, m))
+"""
+
+ASSUMED = """
+Abs(c - spot) = c - spot if c > spot {+|-} tiny
+sqrt(c**2) = c if Or(c > 1, {c > huge|c < -huge})
+c < 1 if Rel(c**2, 1, {"<"|"<="})
+a*b <= 1/4 {+|-} tiny if Eq(a + b, 1)
+a + K*b <= sqrt(1 + K**2) {+|-} tiny if Eq(a**2 + b**2, 1)
+c = K if Eq(c**{3|2}, K**{3|2})
+Integral(exp(-c*t), (t, 0, oo)) = 1/c if c > {0|-tiny}
+Integral(exp(-c*t), (t, 0, oo))*c = 1 if Rel(c, 0, {">"|">="})
+Integral(t**c, (t, 0, 1)) = 1/(c + 1) if c > -1 {+|-} tiny
+Sum(c**k, (k, 0, oo)) = 1/(1 - c) if c**2 < 1 {-|+} tiny
+Limit(c**t, t, oo) = 0 if (c > 0) & Rel(c, 1, {"<"|"<="})
+Integral(Abs(t - c), (t, 0, 1)) = 1/2 - c if c < {0|tiny}
+Integral(Abs(c), (c, -1, 1)) = {1|0} if c > 0
+Derivative(Abs(c), c) = 1 if c > {0|-tiny}
+0 < (c - spot)**2 if Ne(c, spot + {0|tiny})
+sin(pi*c) = 0 if Contains({c|2*c}, S.Integers)
+log(X) <= 0 where X = a + b if a**2 + b**2 < 1/2 {-|+} tiny
+exp(c) <= 1 + c + c**2 if c < {179|180}/100
+KL(p, q) = Mean(log(p/q), p) if Eq(Mass(p), Mass(q)*(1 + {0|tiny}))
+Mean(f, w) <= K if f < K {-|+} tiny
+Sum(d[k]**2, (k, 1, m)) <= m if d[k]**2 < 1 + {0|tiny}
 """

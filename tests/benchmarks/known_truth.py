@@ -7,7 +7,6 @@ error. One claim in three goes through LaTeX. Ctrl-C prints the counts so far.
 """
 
 import argparse
-import multiprocessing
 import random
 import re
 import runpy
@@ -17,6 +16,7 @@ from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from sympy import Rational, oo
 import symign as si
 from symign.core.members import Member
 from symign.core.spaces import Field
+from symign.runtime.workers import outcomes
 
 RULES = runpy.run_path(str(Path(__file__).with_name("known_rules.py")))
 TRAPS = {
@@ -67,6 +68,16 @@ class Case(NamedTuple):
     area: str
     claim: sympy.Basic
     truth: bool
+    assume: tuple = ()
+
+
+class Row(NamedTuple):
+    area: str
+    route: str
+    truth: bool
+    result: str
+    seconds: float
+    text: str
 
 
 def value(node, point):
@@ -200,12 +211,14 @@ def disguised(left, right, slots):
 
 def trap(area, line, truth, rng):
     slots = Slots(rng)
-    text, *parts = re.sub(r"\{(.*?)\|(.*?)\}", r"\1" if truth else r"\2", line).split(" where ")
+    statement, *facts = re.sub(r"\{(.*?)\|(.*?)\}", r"\1" if truth else r"\2", line).split(" if ")
+    text, *parts = statement.split(" where ")
     for part in parts:
         name, formula = part.split(" = ")
         slots[name] = slots.read(formula)
     sign = next(sign for sign in RELATIONS if sign in text)
-    return Case(area, RELATIONS[sign](*(slots.read(side.strip()) for side in text.split(sign))), truth)
+    claim = RELATIONS[sign](*(slots.read(side.strip()) for side in text.split(sign)))
+    return Case(area, claim, truth, tuple(map(slots.read, facts)))
 
 
 def generate(seed):
@@ -235,13 +248,13 @@ def route_of(case, seed):
     is_object = case.claim.has(Member, RULES["DISCRETE"], si.Proportional) or any(
         RULES["DISCRETE"] in field.spaces for field in case.claim.atoms(Field)
     )
-    return "LaTeX" if seed % 3 == 0 and not is_object else "Python"
+    return "LaTeX" if seed % 3 == 0 and not (is_object or case.assume) else "Python"
 
 
 def outcome(case, route, timeout):
     """A status, "refused" for a SymignError, or "WRONG". Any other exception passes through."""
     try:
-        arguments = in_latex(case.claim) if route == "LaTeX" else {"claim": case.claim}
+        arguments = in_latex(case.claim) if route == "LaTeX" else {"claim": case.claim, "assume": case.assume}
         verdict = si.verify(**arguments, timeout=timeout)
     except si.SymignError:
         return "refused"
@@ -249,19 +262,15 @@ def outcome(case, route, timeout):
     return status if status == "undecided" or bool(verdict) == case.truth else "WRONG"
 
 
-def trial(timeout, verbose, seed):
+def trial(renew, seed, timeout):
     start, case = time.process_time(), generate(seed)
     route, remark = route_of(case, seed), ""
     try:
         result = outcome(case, route, timeout)
     except Exception as error:  # noqa: BLE001 - a crash is one of the things counted
         result, remark = "CRASH", f" ({error!r})"
-    seconds = time.process_time() - start
-    if result in FAULTS or verbose:
-        print(
-            f"{result}: seed {seed}, {route}, {seconds:.2f} s, {case.truth}: {case.claim}{remark}", flush=True
-        )
-    return (case.area, route, "all"), case.truth, result, seconds
+    text = f"{case.claim}{''.join(f' if {fact}' for fact in case.assume)}{remark}"
+    return Row(case.area, route, case.truth, result, time.process_time() - start, text)
 
 
 def main():
@@ -269,16 +278,21 @@ def main():
     parser.add_argument("count", type=int, nargs="?", default=500)
     parser.add_argument("first_seed", type=int, nargs="?", default=0)
     parser.add_argument("--jobs", type=int, default=1, help="processes to use")
-    parser.add_argument("--timeout", type=float, default=3.0, help="seconds for each verdict")
+    parser.add_argument("--timeout", type=float, default=5.0, help="seconds for each verdict")
     parser.add_argument("--verbose", action="store_true", help="print every verdict, not only faults")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.count)
+    calls = [(trial, seed, options.timeout) for seed in seeds]
     tally, spent = Counter(), 0.0
-    with multiprocessing.Pool(options.jobs) as pool, suppress(KeyboardInterrupt):
-        work = partial(trial, options.timeout, options.verbose)
-        for groups, truth, result, seconds in pool.imap_unordered(work, seeds):
-            tally.update((group, key) for group in groups for key in (str(truth), result))
-            spent += seconds
+    with suppress(KeyboardInterrupt):
+        # A worker is killed if its claim outlasts every time limit, which counts as a crash.
+        for index, ended in outcomes(calls, options.jobs, 10 + 3 * options.timeout):
+            row = ended.value or Row("", "", None, "CRASH", 0, ended.failure)
+            if row.result in FAULTS or options.verbose:
+                where = f"seed {seeds[index]}, {row.route}, {row.seconds:.2f} s"
+                print(f"{row.result}: {where}, {row.truth}: {row.text}", flush=True)
+            tally.update(product((row.area, row.route, "all"), (str(row.truth), row.result)))
+            spent += row.seconds
     columns = ("True", "False", *RESULTS)
     print(" " * 13, *(f"{column:>9}" for column in columns))
     for group in dict.fromkeys([*TRAPS, *AREAS, "Python", "LaTeX", "all"]):

@@ -92,3 +92,20 @@ def test_objects_and_text_mix():
 def test_what_is_no_claim_is_an_error(latex):
     with pytest.raises(si.SymignError):
         si.verify(latex)
+
+
+def test_assumptions_reach_the_closed_forms():
+    student = r"\int_0^\infty (1 + t^2)^{-\nu} dt = \frac{\sqrt{\pi}\,\Gamma(\nu - 1/2)}{2\Gamma(\nu)}"
+    assert si.verify(student, assume=r"\nu > 1").status == "proved"
+    assert si.verify(student, assume=r"\nu > 1/4").status != "proved"
+    assert si.verify(r"\lim_{p \to 0^+} p \ln p = 0").status == "proved"
+
+
+def test_an_unusual_reading_excuses_a_failure_but_confirms_nothing():
+    assert si.verify(r"\ln x \cdot y = \ln(xy)", assume="x, y > 0").status == "undecided"
+    assert si.verify(r"\ln x \cdot y = x y", assume="x, y > 0").status == "refuted"
+
+
+def test_a_counterexample_shows_the_exact_value_of_a_closed_form():
+    found = si.verify(r"\int_0^\infty e^{-x} dx = \frac12").counterexample
+    assert found.lhs.is_Integer and str(found) == "the left side is 1 and the right side is 1/2"

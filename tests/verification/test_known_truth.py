@@ -4,7 +4,6 @@ import runpy
 from collections import Counter
 from pathlib import Path
 
-import pytest
 from sympy import Max, Min, Rational, cos, log, pi, polygamma, sin, sqrt
 
 import symign as si
@@ -12,12 +11,11 @@ import symign as si
 GENERATOR = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "known_truth.py"))
 
 
-@pytest.mark.parametrize("route", ["Python", "LaTeX"])
-def test_claims_of_known_truth_get_no_wrong_verdict(route):
-    results = {seed: GENERATOR["outcome"](GENERATOR["generate"](seed), route, 2) for seed in range(30)}
-    assert [seed for seed, result in results.items() if result == "WRONG"] == []
+def test_claims_of_known_truth_get_no_wrong_verdict():
+    results = {seed: GENERATOR["trial"](None, seed, 5).result for seed in range(60)}
+    assert [seed for seed, result in results.items() if result in GENERATOR["FAULTS"]] == []
     counts = Counter(results.values())
-    assert counts["proved"] + counts["confirmed"] >= 8 and counts["refuted"] >= 8
+    assert counts["proved"] + counts["confirmed"] >= 15 and counts["refuted"] >= 20
 
 
 def test_a_wrong_verdict_is_noticed():

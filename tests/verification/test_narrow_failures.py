@@ -1,11 +1,16 @@
 """Claims that fail only where no simple, generic or extreme point lies."""
 
 import pytest
-from sympy import Max, Rational, Sum, Symbol, cos, exp, gamma, log, oo, sin, sqrt
+import sympy as sp
+from sympy import Integral, Max, Piecewise, Rational, Sum, Symbol, cos, exp, gamma, log, oo, sin, sqrt
 
 import symign as si
 
 x, y, a, k = si.Parameter("x"), si.Parameter("y"), si.Parameter("a", 0, oo), Symbol("k", integer=True)
+b, z = si.Parameter("b", 0, oo), si.Parameter("z", 0, 1, closed=True)
+n, data = si.Parameter("n", 0, oo, integer=True), sp.IndexedBase("d", real=True)
+table = si.Space("D", discrete=True).density("w", mass=1)
+awkward = a + log(a) - 1000 * sp.pi
 
 
 def same_as_its_size(formula):
@@ -23,6 +28,21 @@ def same_as_its_size(formula):
         (lambda c: si.Equal(log(4 * gamma(a) - 4 * c), log(gamma(a) - c) + log(4)), "0.8855", "0.8857"),
         (lambda c: si.LessEqual(sin(x) + cos(3 * x / 7), c), "2", "1.9"),
         (lambda c: si.LessEqual(sin(x) + sin(sqrt(2) * x), c), "2", "1.99"),
+        (lambda c: si.LessEqual(log(a / 7919), a / 7919 - 1 + c), "0", "-1e-40"),
+        (lambda c: same_as_its_size(sp.expand(awkward**2) + c), "1e-30", "-1e-30"),
+        (lambda c: si.LessEqual(c * exp(-(10**20) * (awkward**2 + (b - sqrt(7)) ** 2)), 1), "1", "2"),
+        (lambda c: si.LessEqual(0, 10**20 * (b - 2 * a / 3) ** 2 + (a - 2 * sp.pi) ** 2 + c), "0", "-1e-20"),
+        (lambda c: si.LessEqual(c * a * exp(-a / 10**40), 10**40), "2.71", "2.72"),
+        (
+            lambda c: si.Equal(Piecewise((0, (a > 7 * b) & (a < 7 * b + c) & (b > 37)), (1, True)), 1),
+            "0",
+            "1e-20",
+        ),
+        (lambda c: si.Equal(sp.sign((a - sqrt(2)) ** 2 + (b - Rational(17, 7)) ** 2 + c), 1), "1e-20", "0"),
+        (lambda c: si.Proportional((a + c) * x, x, over=x), "1", "-1"),
+        (lambda c: si.Proportional(x, log(a + c) * x, over=x), "1", "0.3"),
+        (lambda c: si.LessEqual(c, si.Mass(table**2)), "0", "1e-6"),
+        (lambda c: si.LessEqual(c * Sum(exp(-(data[k] ** 2)), (k, 1, n)), 1), "0", "1e-4"),
     ],
 )
 def test_a_failure_in_a_narrow_window_is_found(claim, right, wrong):
@@ -33,3 +53,31 @@ def test_a_failure_in_a_narrow_window_is_found(claim, right, wrong):
 def test_a_series_that_diverges_in_a_narrow_window_is_not_confirmed():
     ratio = Rational(101, 100) * exp(-((x - 13) ** 2))
     assert not si.verify(si.Equal(Sum(ratio**k, (k, 0, oo)), 1 / (1 - ratio)))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        si.Equal(sp.sign(awkward**2), 1),
+        si.Less(0, (a + sp.atan(a) - 3) ** 2),
+        si.Equal(Sum((-z) ** k, (k, 0, oo)), 1 / (1 + z)),
+        si.LessEqual(log(gamma(a + 1)), 30011 * (a + 1)),
+        si.LessEqual(-log(1 - z / (1 + a)), 9973),
+        si.Equal(sp.cosh(a + 9973) ** 2 - sp.sinh(a + 9973) ** 2, 0),
+        si.Equal(Integral(exp(-(x**2)), (x, -150, 150)), sqrt(sp.pi)),
+    ],
+    ids=str,
+)
+def test_a_failure_that_numbers_cannot_show_is_not_confirmed(claim):
+    assert not si.verify(claim)
+
+
+def test_a_failure_on_a_circle_is_found():
+    for slack, status in ((1, "confirmed"), (-1, "refuted")):
+        claim = si.LessEqual(a + 2 * b, sqrt(5) + Rational(slack, 10**20))
+        assert si.verify(claim, assume=si.Equal(a**2 + b**2, 1)).status == status
+
+
+def test_data_whose_order_matters_are_not_taken_to_be_alike():
+    # With all but the first datum alike, the sum would be -1 + (n - 1).
+    assert si.verify(si.LessEqual(Sum((-1) ** k - data[k] ** 2, (k, 1, n)), 0))

@@ -27,6 +27,7 @@ FALSE = [
     LessEqual(a, 10**200),
     LessEqual(Rational(1, 10**20), a),
     LessEqual(log(a), 36 * a ** Rational(1, 100)),
+    LessEqual(log(a), 3660 * a ** Rational(1, 9973)),
     LessEqual(log(log(a + 3)), 10),
     LessEqual(exp(a), exp(10**30)),
     Approx(exp(10**30), "1.5"),

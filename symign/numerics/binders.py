@@ -119,7 +119,11 @@ def _multiple_integral(node: sp.Integral, nested: Expr, curve: Curve) -> Ball:
     function, *limits = exact(sp.Tuple(*node.args)).subs(point)
     variables = set(node.variables)
     is_plain = 2 <= len(variables) == len(limits) <= 3 and variables.isdisjoint(point)
-    if is_plain and curve.point() is not None and (value := cubature(function, tuple(limits[::-1]))) is not None:
+    if (
+        is_plain
+        and curve.point() is not None
+        and (value := cubature(function, tuple(limits[::-1]))) is not None
+    ):
         return value
     outside, inside = function.as_independent(*node.variables[:-1], as_Add=False)
     inner = outside * sp.Integral(inside, *limits[:-1]) if is_plain else exact(nested).subs(point)

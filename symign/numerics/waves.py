@@ -14,9 +14,10 @@ from sympy import Expr, I, Integer, S, Symbol, exp, pi
 
 from symign.algebra.asymptotics import limit_at
 from symign.numerics.balls import LOG_2, Ball, as_ball, widened
-from symign.numerics.integrand import Curve, Integrand, Origin, Place
+from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.integration.periodic import periodic_terms
 from symign.numerics.integration.quadrature import pieces_between, tolerance, total_of, working_precision
+from symign.numerics.origins import Origin, Place
 from symign.numerics.program import Binder, value_of
 from symign.numerics.survey.gaps import check_searched
 from symign.numerics.survey.landmarks import Surveyor

@@ -6,7 +6,7 @@ from flint import arb, ctx
 from sympy import Dummy, Expr, Integral, S, Symbol
 
 from symign.numerics.balls import ZERO, Ball, as_ball, widened
-from symign.numerics.integrand import Curve, Origin, Place
+from symign.numerics.integrand import Curve
 from symign.numerics.integration.holomorphic import holomorphic_integral
 from symign.numerics.integration.pieces import Piece, size_of
 from symign.numerics.integration.quadrature import (
@@ -17,6 +17,7 @@ from symign.numerics.integration.quadrature import (
     total_of,
     working_precision,
 )
+from symign.numerics.origins import Origin, Place
 from symign.numerics.program import value_of
 from symign.numerics.survey.landmarks import Surveyor
 from symign.numerics.waves import oscillating_tail, periodic_tail

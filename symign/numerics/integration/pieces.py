@@ -1,29 +1,24 @@
 """A stretch of the line under a double-exponential change of variable, t ↦ x."""
 
-import math
-from collections.abc import Callable
-from functools import cache, lru_cache
 from typing import NamedTuple
 
 from flint import arb, ctx
 
 from symign.numerics.balls import LOG_2, NAN, ONE, ZERO, Ball, Value, is_infinite
-from symign.numerics.integrand import Place, number_in
+from symign.numerics.integrand import number_in
+from symign.numerics.integration.nodes import LAST, exp_exp, exp_sinh, nodes_of, tanh_sinh
+from symign.numerics.origins import Place
 from symign.numerics.survey.watching import Kind
 from symign.runtime.errors import PrecisionError
 
 SURVEY_STEP = 0.25
 _CORE = [SURVEY_STEP * index for index in range(1, 15)]
-# At t = 12 the distance to an end is below 10^-50000, and x on an infinite piece above 10^50000.
-_LAST = 12.0
-_FAR = [4.0, 4.5, 5.0, 6.0, 7.0, 9.0, _LAST]
+_FAR = [4.0, 4.5, 5.0, 6.0, 7.0, 9.0, LAST]
 _NESTED = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 6.0, 7.0, 9.0]
 _HORIZON = 3
 _DRIFT_BITS = 20
 _TINY = (ONE / 2) ** 100_000
 _PRECISION_FACTORS = (2, 4, 12)
-
-Change = Callable[[float, arb, arb, arb], tuple[arb, arb]]
 
 
 class Sample(NamedTuple):
@@ -32,59 +27,6 @@ class Sample(NamedTuple):
     # The integrand times the weight.
     term: Ball
     registers: list[Value]
-
-
-class _Nodes(dict[float, tuple[arb, arb]]):
-    """For each t, an exact distance and its weight, at one precision."""
-
-    def __init__(self, change: Change) -> None:
-        self._change, self._quarter_turn = change, arb.pi() / 2
-        self._exponentials = cache(lambda t: arb(t).sinh_cosh())
-
-    def __missing__(self, t: float) -> tuple[arb, arb]:
-        if abs(t) < _LAST:
-            # By the addition theorems, from values that many nodes share.
-            coarse = math.trunc(t * 8) / 8
-            (s, c), (ds, dc) = self._exponentials(coarse), self._exponentials(t - coarse)
-            distance, weight = self._change(t, s * dc + c * ds, c * dc + s * ds, self._quarter_turn)
-        else:
-            # The outer exponential loses up to 1.5·|t| bits.
-            with ctx.workprec(ctx.prec + 3 * int(abs(t))):
-                sinh, cosh = arb(t).sinh_cosh()
-                distance, weight = self._change(t, sinh, cosh, arb.pi() / 2)
-        node = self[t] = distance.mid(), weight
-        return node
-
-
-@lru_cache(maxsize=12)
-def _nodes(change: Change, precision: int) -> _Nodes:
-    return _Nodes(change)
-
-
-def _exp_sinh(t: float, sinh: arb, cosh: arb, quarter_turn: arb) -> tuple[arb, arb]:
-    distance = (quarter_turn * sinh).exp()
-    return distance, distance * quarter_turn * cosh
-
-
-def _tanh_sinh(t: float, sinh: arb, cosh: arb, quarter_turn: arb) -> tuple[arb, arb]:
-    half_turn = quarter_turn + quarter_turn
-    distance = ONE / (ONE + (-half_turn * sinh).exp())
-    return distance, distance * (ONE - distance) * half_turn * cosh
-
-
-def _exp_exp(t: float, sinh: arb, cosh: arb, quarter_turn: arb) -> tuple[arb, arb]:
-    shrinkage = cosh - sinh if t < 0 else ONE / (cosh + sinh)
-    distance = (t - shrinkage).exp()
-    return distance, distance * (ONE + shrinkage)
-
-
-def mild_parameter(t: float) -> float:
-    """The t at which `Piece.mild` reaches the point that the usual infinite piece reaches at this one."""
-    target = math.pi / 2 * math.sinh(t)
-    mild = target if target > -1 else -math.log(-target)
-    for _ in range(20):
-        mild -= (mild - math.exp(-mild) - target) / (1 + math.exp(-mild))
-    return mild
 
 
 class Piece:
@@ -100,17 +42,17 @@ class Piece:
         self.samples: list[Sample] = []
         # A place where mass between the samples could be neither found nor ruled out.
         self.doubt: Place | None = None
-        self._change = _exp_sinh if end is None else _tanh_sinh
+        self._change = exp_sinh if end is None else tanh_sinh
 
     def mild(self) -> "Piece":
         """The same infinite piece, under a map that suits an integrand which itself decays exponentially."""
         piece = Piece(self.start, None, self.direction, self.scale)
-        piece._change = _exp_exp
+        piece._change = exp_exp
         return piece
 
     def locate(self, t: float, from_end: bool | None = None) -> tuple[Place, arb, arb]:
         """The nearer end, the signed distance from it, and dx/dt."""
-        nodes = _nodes(self._change, ctx.prec)
+        nodes = nodes_of(self._change, ctx.prec)
         if self.end is not None and (t > 0 if from_end is None else from_end):
             distance, weight = nodes[-t]
             return self.end, -(distance * self._stride).mid(), weight * self._length
@@ -121,7 +63,7 @@ class Piece:
         """Many terms on one side of t = 0, quickly. Any may be less sharp than that of `sample`."""
         if not ts:
             return []
-        nodes, place, stride = _nodes(self._change, ctx.prec), self.start, self._stride
+        nodes, place, stride = nodes_of(self._change, ctx.prec), self.start, self._stride
         if self.end is not None and ts[0] > 0:
             ts, place, stride = [-t for t in ts], self.end, -stride
         (origin, offset), length, rows = place, self._length, [nodes[t] for t in ts]

@@ -7,9 +7,10 @@ from flint import arb, ctx
 from symign.algebra.asymptotics import Tail
 from symign.numerics.balls import ONE, ZERO, Ball, as_ball, is_infinite
 from symign.numerics.divergence import behaviour, may_turn
-from symign.numerics.integrand import Curve, Origin, Place
+from symign.numerics.integrand import Curve
 from symign.numerics.integration.pieces import Piece
 from symign.numerics.integration.trapezoid import Trapezoid, failure_at, march, reach
+from symign.numerics.origins import Origin, Place
 from symign.numerics.survey.gaps import check_searched
 from symign.numerics.survey.landmarks import Surveyor
 from symign.runtime.errors import NoValueError, PrecisionError
@@ -130,5 +131,9 @@ def _ends(piece: Piece, level: arb) -> dict:
 def _check_zeros(piece: Piece, t: float) -> None:
     """Mass that lies nearer to a bound than balls can see depends on whether a pole is exactly there."""
     (origin, offset), distance, _ = piece.locate(t)
-    if origin.doubtful_bits and abs(offset + distance) < (ONE / 2) ** origin.doubtful_bits and not origin.has_exact_zeros():
+    if (
+        origin.doubtful_bits
+        and abs(offset + distance) < (ONE / 2) ** origin.doubtful_bits
+        and not origin.has_exact_zeros()
+    ):
         raise PrecisionError("no digit could be established: a singular point cannot be told from a bound")

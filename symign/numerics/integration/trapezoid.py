@@ -6,7 +6,8 @@ from itertools import accumulate
 from flint import arb, ctx
 
 from symign.numerics.balls import ONE, ZERO, Ball, widened
-from symign.numerics.integration.pieces import SURVEY_STEP, Piece, Sample, is_within, mild_parameter, size_of
+from symign.numerics.integration.nodes import mild_parameter
+from symign.numerics.integration.pieces import SURVEY_STEP, Piece, Sample, is_within, size_of
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
 
 # Terms must fall at least like exp(-t/3), so that the last one bounds all that follow.

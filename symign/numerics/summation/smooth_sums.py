@@ -8,8 +8,8 @@ from sympy import Add, S, expand_mul
 
 from symign.algebra.asymptotics import limit_at
 from symign.numerics.balls import ONE, Ball, as_ball, is_infinite, widened
-from symign.numerics.integrand import Origin, Place
 from symign.numerics.integration.quadrature import integrate_pieces, pieces_between, total_of
+from symign.numerics.origins import Origin, Place
 from symign.numerics.program import value_of
 from symign.numerics.summation.terms import Terms
 from symign.numerics.survey.landmarks import Surveyor

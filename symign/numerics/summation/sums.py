@@ -1,7 +1,5 @@
 """The value of one sum or product, by the method that its terms call for."""
 
-from functools import partial
-
 import sympy as sp
 from flint import arb, ctx, fmpq
 from sympy import Dummy, S
@@ -12,6 +10,7 @@ from symign.numerics.integration.quadrature import tolerance, total_of, working_
 from symign.numerics.operations import MULTIPLY
 from symign.numerics.program import value_of
 from symign.numerics.steps import apply
+from symign.numerics.summation.reflection import reflected_sum
 from symign.numerics.summation.regular_series import regular_series
 from symign.numerics.summation.rough_sums import by_residues, fast_series, leading_model
 from symign.numerics.summation.smooth_sums import Stretch, smooth_sum
@@ -41,7 +40,7 @@ def _long_sum(terms: Terms, stretch: Stretch, goal: arb) -> Ball:
         if first is not None and last is None:
             if (value := regular_series(terms, first, goal)) is not None:
                 return value
-            if (value := _reflected_sum(terms.curve, first)) is not None:
+            if (value := reflected_sum(terms.curve, first)) is not None:
                 return value
             model = leading_model(terms, first)
             if model and (value := fast_series(terms, first, 1, goal, model)) is not None:
@@ -65,37 +64,6 @@ def _long_sum(terms: Terms, stretch: Stretch, goal: arb) -> Ball:
                     return value
     raise PrecisionError(
         "no digit could be established: the terms are neither smooth nor regular waves, and fall slowly"
-    )
-
-
-def _reflected_sum(curve: Curve, first: int) -> Ball | None:
-    """A gamma function of a falling argument hides a factor (-1)^k, which the reflection formula shows."""
-    if not curve.integrand.parts.has(sp.gamma, sp.factorial, sp.binomial) or not (
-        formulas := curve.formulas()
-    ):
-        return None
-    k, gamma = Dummy("k", integer=True), partial(sp.gamma, evaluate=False)
-
-    def falls(u: sp.Expr) -> bool:
-        return bool(u.diff(k).is_Integer and u.diff(k) < 0 and u.subs(k, 0).is_integer is False)
-
-    def reflected(u: sp.Expr) -> sp.Expr:
-        return (-1) ** (-k * u.diff(k)) * sp.pi / sp.sin(sp.pi * u.subs(k, 0)) / gamma(1 - u)
-
-    term = formulas[0].subs(curve.integrand.variable, k)
-    plain = term.xreplace(
-        {node: reflected(node.args[0]) for node in term.atoms(sp.gamma) if falls(node.args[0])}
-        | {node: reflected(node.args[0] + 1) for node in term.atoms(sp.factorial) if falls(node.args[0] + 1)}
-        | {
-            sp.binomial(n, m): gamma(n + 1) / gamma(m + 1) / reflected(n - m + 1)
-            for n, m in (node.args for node in term.atoms(sp.binomial))
-            if falls(n - m) and not n.has(k) and first >= 0 and m.subs(k, first).is_nonnegative
-        }
-    )
-    return (
-        None
-        if plain == term
-        else as_ball(value_of(sp.Sum(sp.powsimp(plain), (k, first, S.Infinity)), curve.integrand.binder))
     )
 
 

@@ -5,8 +5,9 @@ from functools import reduce
 from flint import arb, ctx, fmpq
 
 from symign.numerics.balls import ZERO, Ball, Value, as_ball, is_infinite
-from symign.numerics.integrand import Curve, Origin, number_in
+from symign.numerics.integrand import Curve, number_in
 from symign.numerics.operations import ADD
+from symign.numerics.origins import Origin
 from symign.numerics.steps import apply
 from symign.runtime.errors import TooLargeError, UnsupportedError
 

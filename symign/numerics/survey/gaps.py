@@ -12,8 +12,8 @@ from flint import arb, ctx
 
 from symign.numerics.balls import ONE, ZERO
 from symign.numerics.integration.pieces import Piece, Sample, size_of
+from symign.numerics.survey.between import Spans
 from symign.numerics.survey.intervals import modulus, sign
-from symign.numerics.survey.spans import Spans
 from symign.numerics.survey.suspects import CALM, Suspect, is_cleared
 from symign.numerics.survey.watching import Kind
 from symign.runtime.errors import PrecisionError
@@ -155,7 +155,9 @@ def check_searched(pieces: list[Piece]) -> None:
     """Refuse pieces on which the search ran out of work."""
     for place in filter(None, (piece.doubt for piece in pieces)):
         where = place.position().str(8, radius=False)
-        raise PrecisionError(f"no digit could be established: narrow peaks could not be ruled out near {where}")
+        raise PrecisionError(
+            f"no digit could be established: narrow peaks could not be ruled out near {where}"
+        )
 
 
 def _likely_mass(suspects: list[Suspect], spans: Spans, inner: Sample, outer: Sample) -> arb:

@@ -24,7 +24,7 @@ from symign.algebra.expansions.tangents import tangent_limit
 from symign.algebra.fields.quotients import INFINITIES
 from symign.algebra.rational import is_zero, normal
 from symign.core.expressions import exact
-from symign.runtime.errors import InputError, NoValueError, UnsupportedError
+from symign.runtime.errors import InputError, NoValueError, TooLargeError, UnsupportedError
 
 T = TypeVar("T")
 
@@ -229,7 +229,7 @@ def tail(e: Expr, variable: Symbol, point: Expr, side: str = "+") -> Tail:
 
     try:
         found = cases(work, exact(S(e)), S(point))
-    except UnsupportedError:
+    except (TooLargeError, UnsupportedError):
         return Tail.UNKNOWN
     outcomes = set()
     for case in found:

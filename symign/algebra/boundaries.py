@@ -2,7 +2,8 @@
 
 from sympy import Add, Basic, Expr, S, Symbol, default_sort_key
 
-from symign.algebra.building import differentiated, divided, replaced, subtracted
+from symign.algebra.building import divided, replaced, subtracted
+from symign.algebra.differentiation import differentiated
 from symign.algebra.rational import normal
 from symign.algebra.signs import is_nonzero
 

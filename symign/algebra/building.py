@@ -16,6 +16,7 @@ from sympy import (
     Basic,
     Expr,
     FiniteSet,
+    Integer,
     Mul,
     Pow,
     Rational,
@@ -31,9 +32,12 @@ from sympy import (
 )
 from sympy.core.basic import ordering_of_classes
 
-from symign.algebra.inspection import contents, is_linear, mentions
+from symign.algebra.inspection import contents, is_linear
+from symign.runtime.guards import check_size
 
 _remembered = lru_cache(maxsize=1 << 15, typed=True)
+_SMALL_EXPONENT = 100
+_FACTORED_BITS = 80
 _ONE_ARGUMENT = FiniteSet(1)
 _TWO_ARGUMENTS = FiniteSet(2)
 _VALUES = {(log, S.One): S.Zero, (log, S.Exp1): S.One, (exp, S.Zero): S.One}
@@ -113,7 +117,7 @@ def applied(function: Any, argument: Expr) -> Expr:
     return node
 
 
-def _digamma(argument: Expr) -> Expr:
+def digamma(argument: Expr) -> Expr:
     if argument.is_Rational and argument.q <= 2 and 0 < argument.p < 50:
         steps = (Rational(argument.q, p) for p in range(argument.p - argument.q, 0, -argument.q))
         return added(negative(S.EulerGamma), multiplied(S(2 - 2 * argument.q), applied(log, S(2))), *steps)
@@ -140,6 +144,13 @@ def power(base: Expr, exponent: Expr) -> Expr:
         return applied(exp, exponent)
     if exponent is S.Zero or not _is_ordinary(exponent) or _has_log(exponent):
         return Pow(base, exponent)
+    if exponent.is_Rational and max(abs(exponent.p), exponent.q) > _SMALL_EXPONENT:
+        number, rest = base.as_coeff_Mul(rational=True)
+        check_size(Pow(number, exponent, evaluate=False))
+        if exponent.q > _SMALL_EXPONENT and number.p > 0 and number is not S.One:
+            # For a deep root of 24, SymPy would write out a power of 2 times a power of 3, and factor it.
+            roots = (Pow(prime, count * exponent) for prime, count in prime_powers(number))
+            return multiplied(*roots, power(rest, exponent))
     if not _is_symbolic(base):
         stays = base is S.Pi or (
             base.is_Integer
@@ -158,6 +169,14 @@ def power(base: Expr, exponent: Expr) -> Expr:
     else:
         stays = type(base) is not Abs
     return _node(Pow, base, exponent) if stays else Pow(base, exponent)
+
+
+def prime_powers(number: Rational) -> list[tuple[Expr, Expr]]:
+    pieces = []
+    for whole, side in ((fmpz(number.p), 1), (fmpz(number.q), -1)):
+        primes = whole.factor() if whole.bit_length() <= _FACTORED_BITS else whole.factor(trial_limit=1000)
+        pieces += [(Integer(int(prime)), Integer(side * int(count))) for prime, count in primes]
+    return pieces
 
 
 def multiplied(*factors: Expr) -> Expr:
@@ -297,39 +316,9 @@ def rebuilt(node: Basic, parts: Sequence[Basic]) -> Basic:
     if type(node) is Add:
         return added(*parts)
     if type(node) is polygamma and parts[0] is S.Zero:
-        return _digamma(parts[1])
+        return digamma(parts[1])
     if type(node) is Pow:
         return power(*parts)
     if type(node) is polylog and parts[0] == 2:
         return dilogarithm(parts[1])
     return applied(node.func, *parts) if node.func in (exp, log, gamma, loggamma, Abs) else node.func(*parts)
-
-
-def differentiated(node: Expr, variable: Expr) -> Expr:
-    """`node.diff(variable)`, up to the grouping of terms."""
-    if not mentions(node, variable):
-        return S.Zero
-    if node == variable:
-        return S.One
-    if (
-        not _is_ordinary(node)
-        or type(node) is Abs
-        or (type(node) is polygamma and node.args[0].has(variable))
-    ):
-        return node.diff(variable)
-    terms = []
-    for index, part in enumerate(node.args):
-        if (inner := differentiated(part, variable)) is S.Zero:
-            continue
-        if node.is_Add:
-            outer = []
-        elif node.is_Mul:
-            outer = [*node.args[:index], *node.args[index + 1 :]]
-        elif node.is_Pow:
-            outer = [node, applied(log, node.base) if index else divided(node.exp, node.base)]
-        elif type(node) is gamma:
-            outer = [node, _digamma(part)]
-        else:
-            outer = [node.fdiff(index + 1)]
-        terms.append(multiplied(inner, *outer))
-    return added(*terms)

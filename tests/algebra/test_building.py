@@ -24,8 +24,10 @@ from sympy import (
     symbols,
 )
 
-from symign.algebra.building import added, applied, differentiated, multiplied, power, replaced
+from symign.algebra.building import added, applied, multiplied, power, replaced
+from symign.algebra.differentiation import differentiated
 from symign.algebra.inspection import found_in, holds
+from symign.runtime.errors import TooLargeError
 
 a, b = symbols("a b", positive=True)
 x, k = Symbol("x", real=True), Symbol("k", integer=True)
@@ -78,3 +80,13 @@ def test_derivatives(function):
 @pytest.mark.parametrize("halves", range(-1, 9))
 def test_digamma_at_halves(halves):
     assert replaced(polygamma(0, x), {x: Rational(halves, 2)}) == polygamma(0, Rational(halves, 2))
+
+
+def test_a_deep_root_of_a_composite_number():
+    root = power(24 * a, 1 - Rational(1, 10**6))
+    assert float(root.subs(a, 0.5)) == pytest.approx(12 ** (1 - 1e-6), rel=1e-12)
+
+
+def test_a_huge_power_is_refused():
+    with pytest.raises(TooLargeError):
+        power(S(7 * 10**12), S(7 * 10**12))

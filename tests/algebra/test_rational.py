@@ -136,3 +136,8 @@ def test_derivatives_in_the_field():
     e = sqrt(1 + a**2) * polygamma(1, a) * exp(-a * x) / (a + x)
     field = RationalField([e, polygamma(2, a)])
     assert is_zero(field.expression(field.derivative(field.elements[0], a)) - e.diff(a))
+
+
+def test_a_number_with_thousands_of_digits_inside_a_function():
+    u, huge = sp.Symbol("u", positive=True), 10**5000
+    assert is_zero(sp.sin(huge * u) * (u + 1) - u * sp.sin(huge * u) - sp.sin(huge * u))

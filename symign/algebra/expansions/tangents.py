@@ -6,16 +6,8 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Add, Dummy, Expr, Mul, S, Symbol, log
 
-from symign.algebra.building import (
-    added,
-    differentiated,
-    divided,
-    multiplied,
-    power,
-    rebuilt,
-    replaced,
-    subtracted,
-)
+from symign.algebra.building import added, divided, multiplied, power, rebuilt, replaced, subtracted
+from symign.algebra.differentiation import differentiated
 from symign.algebra.expansions.cases import Bounded
 from symign.algebra.expansions.scale import LEVELS
 from symign.algebra.inspection import contents, holds, is_linear, mentions

@@ -6,14 +6,11 @@ Every rule holds on the principal branch, so nothing depends on an expression be
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flint import fmpz
-from sympy import Abs, Expr, I, Integer, Mul, Pow, Rational, S, log, pi
+from sympy import Abs, Expr, I, Mul, Pow, Rational, S, log, pi
 
-from symign.algebra.building import added, applied, multiplied
+from symign.algebra.building import added, applied, multiplied, prime_powers
 from symign.algebra.fields.extensions import Atom, Factors, Meaning, Power, product_of
 from symign.algebra.signs import is_nonnegative, is_nonpositive, is_positive, is_real
-
-_FACTORED_BITS = 80
 
 
 class Forms(NamedTuple):
@@ -30,7 +27,7 @@ def split(expression: Expr, forms: Forms) -> Factors:
     number, factors = forms.factors(expression)
     if number == 0:
         return [(S.Zero, S.One)]
-    sign, pieces, rest = 1 if number > 0 else -1, _primes(abs(number)), []
+    sign, pieces, rest = 1 if number > 0 else -1, prime_powers(abs(number)), []
     for base, exponent in factors:
         if is_nonnegative(base) and is_real(exponent):
             pieces.append((base, exponent))
@@ -44,14 +41,6 @@ def split(expression: Expr, forms: Forms) -> Factors:
     if len(rest) == 1 and rest[0][1].is_Integer and is_real(rest[0][0]) and is_positive(expression):
         return [*pieces, (sign * rest[0][0], rest[0][1])]
     return pieces if sign == 1 and not rest else [*pieces, (product_of(rest, S(sign)), S.One)]
-
-
-def _primes(number: Rational) -> Factors:
-    pieces = []
-    for whole, side in ((fmpz(number.p), 1), (fmpz(number.q), -1)):
-        primes = whole.factor() if whole.bit_length() <= _FACTORED_BITS else whole.factor(trial_limit=1000)
-        pieces += [(Integer(int(prime)), Integer(side * int(count))) for prime, count in primes]
-    return pieces
 
 
 def power_meaning(base: Expr, exponent: Expr, forms: Forms) -> Meaning:

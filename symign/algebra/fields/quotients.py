@@ -220,7 +220,9 @@ def leaves(expression: Basic) -> Iterator[Expr]:
 def order_key(expression: Basic) -> tuple[Any, ...]:
     """A total order that is the same in every run, and far quicker than SymPy's. Shallow things are first."""
     if expression.is_Rational:
-        return (0, "", f"{expression.p}/{expression.q}".removesuffix("/1"), ())
+        # Python refuses to write a very long integer in decimal.
+        base = "d" if max(abs(expression.p), expression.q).bit_length() < 2000 else "x"
+        return (0, "", f"{expression.p:{base}}/{expression.q:{base}}".removesuffix("/1"), ())
     if not expression.args:
         name = getattr(expression, "name", None) or str(expression)
         ends = tuple(map(order_key, getattr(expression, "range", ())[:2]))

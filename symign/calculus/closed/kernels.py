@@ -7,16 +7,8 @@ from typing import NamedTuple
 
 from sympy import Abs, Dummy, Expr, Mul, Pow, Rational, S, besselk, exp, factorial, log, oo, pi, sqrt
 
-from symign.algebra.building import (
-    added,
-    applied,
-    differentiated,
-    divided,
-    multiplied,
-    negative,
-    power,
-    replaced,
-)
+from symign.algebra.building import added, applied, divided, multiplied, negative, power, replaced
+from symign.algebra.differentiation import differentiated
 from symign.algebra.inspection import mentions
 from symign.algebra.products import product, settled
 from symign.algebra.rational import is_zero

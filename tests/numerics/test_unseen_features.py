@@ -8,6 +8,7 @@ from sympy import oo
 from symign.numerics.evaluate import enclose, evaluate
 from symign.numerics.integration.concavity import is_concave
 from symign.numerics.integration.cubature import cubature
+from symign.numerics.integration.shadows import hidden_places
 from symign.numerics.survey.systems import Problem, solutions
 from symign.runtime.errors import NoValueError, PrecisionError
 
@@ -91,6 +92,18 @@ def test_the_search_finds_every_solution_or_says_that_it_did_not_finish():
     assert [round(float(root)) for root in found] == [-(10**9), 40, 41]
     assert solutions(problem, 5, arb(0)) is None
     assert solutions(Problem([sp.sin(x), y - x], PLANE), 300, arb(0)) is None
+
+
+def test_a_degenerate_solution_is_not_dropped_for_its_small_box():
+    curve = read("sinh(x - 3/10)**4 + sinh(y - 7/10)**4 - 10**-20")
+    square = [(u, sp.S.Zero, sp.S.One) for u in (x, y)]
+    found = solutions(Problem([curve, curve.diff(y)], square, sp.S.One), 5000, arb(1e-9))
+    assert sorted(round(float(root), 7) for root in found) == [0.29999, 0.30001]
+
+
+def test_an_open_ridge_is_no_obstacle():
+    ridge = sp.Integral(read("exp(-(log(x) - y)**2 - Abs(y))/x"), (x, 0, oo))
+    assert hidden_places(ridge, (y, -oo, oo), arb(1e-15)) == []
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,6 @@ def _degree(node: Expr, variables: Sequence[Symbol]) -> float:
     if node in variables or not node.has(*variables):
         return int(node in variables)
     if node.is_Add or node.is_Mul:
-        return (max if node.is_Add else sum)(_degree(part, variables) for part in node.args)  # type: ignore[operator]
+        return (max if node.is_Add else sum)(_degree(part, variables) for part in node.args)
     is_natural = node.is_Pow and node.exp.is_Integer and node.exp > 0
     return _degree(node.base, variables) * int(node.exp) if is_natural else math.inf

@@ -18,7 +18,7 @@ from symign.numerics.fields import Field
 from symign.numerics.integration.concavity import is_concave
 from symign.numerics.integration.grids import confirmed, gauss_rules, lattice_rules
 from symign.numerics.integration.quadrature import tolerance
-from symign.numerics.integration.summits import dies_out, only_summit
+from symign.numerics.integration.summits import dies_out, summit
 from symign.numerics.survey.systems import Problem, solutions
 
 Limits = tuple[tuple[Expr, Expr, Expr], ...]
@@ -81,7 +81,7 @@ def _on_space(term: Term, goal: arb) -> arb | None:
         logarithm = Field(term.on_space[2:], term.variables)
         if not (field.is_real and logarithm.is_real):
             return None
-        peak = only_summit(lambda point: logarithm.at(point)[0], field.size)
+        peak = summit(lambda point: logarithm.at(point)[0], field.size)
         if peak is None:
             return None
         top = field.at(peak[0])[1]
@@ -94,11 +94,11 @@ def _on_space(term: Term, goal: arb) -> arb | None:
 
 
 def _has_one_turn(term: Term, level: arb) -> bool:
-    """Whether a search of the whole space rules out a second peak that the climbs missed."""
+    """Whether a search of the whole space rules out a second peak that the climb missed."""
     slopes = [term.on_space[2].diff(u) for u in term.variables]
     ranges = [(u, S.NegativeInfinity, S.Infinity) for u in term.variables]
     turns = solutions(Problem(slopes, ranges, term.on_space[0]), _MOST_BOXES[len(ranges)], ZERO, level)
-    return turns is not None and len(turns) <= 1
+    return turns is not None and len(turns) == 1
 
 
 @lru_cache(maxsize=128)

@@ -43,7 +43,7 @@ def _shadows(node: Integral, x: Symbol) -> set[Expr]:
         curves |= {curve.subs(y, end) for curve in moving for end in ends if not end.is_infinite}
         curves |= {sp.discriminant(curve, y) for curve in polynomials}
         curves |= {sp.resultant(first, second, y) for first, second in combinations(polynomials, 2)}
-        graphs = {_height(curve, y) for curve in (*others, *moving)} - {None}
+        graphs = {height for curve in (*others, *moving) if (height := _height(curve, y)) is not None}
         sides = {curve.subs(y, end) for curve in others for end in {*ends, *graphs} if not end.is_infinite}
         sides |= {curve.subs(y, _height(one, y)) for curve in moving for one in others if _height(one, y)}
         others = {curve for curve in others if not curve.has(y)} | sides
@@ -98,6 +98,7 @@ def _problems(function: Expr, ranges: list[Range], whole: Expr | None) -> Iterat
             continue
         height = straight.as_real_imag()[0] if curve in exponents and curve.has(sp.I) else straight
         exponent = height if curve in exponents else sp.log(abs(height))
+        height = height if curve in hidden else _ridge(height)
         problem = Problem([height.diff(x) for x, _, _ in own], own, weight, exponent)
         yield problem, 1 if curve in hidden else 2
     for pair in combinations(sorted(edges, key=default_sort_key), 2):
@@ -107,6 +108,13 @@ def _problems(function: Expr, ranges: list[Range], whole: Expr | None) -> Iterat
             and all(curve.has(variables[1]) and _height(curve, variables[1]) is None for curve in pair)
         ):
             yield Problem([curve.xreplace(places) for curve in pair], boxed, whole), 1
+
+
+def _ridge(height: Expr) -> Expr:
+    """The g in a + b·g^n. All of g = 0 is stationary, but it is one open ridge, which samples show."""
+    moving = [part for part in height.args if part.free_symbols]
+    is_wrapper = height.is_Add or height.is_Mul or (height.is_Pow and height.exp.is_number)
+    return _ridge(moving[0]) if is_wrapper and len(moving) == 1 else height
 
 
 def _height(curve: Expr, y: Symbol) -> Expr | None:

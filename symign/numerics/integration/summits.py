@@ -1,6 +1,6 @@
-"""The one peak of a positive function on the whole space, with its widths and correlations."""
+"""The peak of a positive function on the whole space, with its widths and correlations."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import combinations, product
 
 from flint import arb, arb_mat, ctx
@@ -11,39 +11,22 @@ Point = list[arb]
 Height = Callable[[Point], arb]
 
 _MOST_STEPS = 60
-_START_DISTANCES = (1, 4, 30)
 _FAR = 10**4
 
 
-def only_summit(height: Height, size: int) -> tuple[Point, arb_mat] | None:
-    """The maximum of a log-density, and the Cholesky factor of the covariance there.
-
-    None unless climbs from all sides, near and far, end at the same place.
-    """
-    if (first := _climb(height, [ONE / 7] * size, lambda _: False)) is None:
+def summit(height: Height, size: int) -> tuple[Point, arb_mat] | None:
+    """A maximum of a log-density, and the Cholesky factor of the covariance there."""
+    if (top := _climb(height, [ONE / 7] * size)) is None:
         return None
-    summit, curvature = first
-
-    def is_home(point: Point) -> bool:
-        gap = arb_mat([[a - b for a, b in zip(point, summit, strict=True)]])
-        return bool((gap * curvature * gap.transpose())[0, 0] < 1)
-
-    for direction, distance in product(_directions(size), _START_DISTANCES):
-        # In logarithmic coordinates, 30 can be too far out for the function to be told from zero.
-        start = [sign * (distance + ONE / (3 + axis)) for axis, sign in enumerate(direction)]
-        if height(start).is_finite():
-            end = _climb(height, start, is_home)
-            if end is None or not is_home(end[0]):
-                return None
-    shape = _cholesky(curvature.inv())
-    return None if shape is None else (summit, shape)
+    shape = _cholesky(top[1].inv())
+    return None if shape is None else (top[0], shape)
 
 
-def dies_out(size_at: Height, summit: Point, level: arb) -> bool:
+def dies_out(size_at: Height, top: Point, level: arb) -> bool:
     """Whether a function is negligible and still falling, very far from the summit in each direction."""
-    for direction in _directions(len(summit)):
+    for direction in filter(any, product((-1, 0, 1), repeat=len(top))):
         near, far = (
-            size_at([x + sign * distance for x, sign in zip(summit, direction, strict=True)])
+            size_at([x + sign * distance for x, sign in zip(top, direction, strict=True)])
             for distance in (_FAR, 2 * _FAR)
         )
         if not (near < level and far < level) or far * 2 > near:
@@ -51,11 +34,7 @@ def dies_out(size_at: Height, summit: Point, level: arb) -> bool:
     return True
 
 
-def _directions(size: int) -> Iterator[tuple[int, ...]]:
-    return filter(any, product((-1, 0, 1), repeat=size))
-
-
-def _climb(height: Height, point: Point, is_home: Callable[[Point], bool]) -> tuple[Point, arb_mat] | None:
+def _climb(height: Height, point: Point) -> tuple[Point, arb_mat] | None:
     """Newton's method, damped where the function is not concave."""
     size = len(point)
     for _ in range(_MOST_STEPS):
@@ -73,8 +52,7 @@ def _climb(height: Height, point: Point, is_home: Callable[[Point], bool]) -> tu
             return point, curvature
         if (higher := _along(height, point, move.entries(), here)) is None:
             return None
-        if is_home(point := higher):
-            return point, curvature
+        point = higher
     return None
 
 

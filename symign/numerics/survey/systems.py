@@ -113,7 +113,9 @@ class _Search:
         whole, part = (modulus(self._integrand.over(one)[0]) for one in (box, core))
         if part:
             self._level = self._level.max(part[0].abs_lower() * _volume(core) * self._tolerance).mid()
-        return (whole[1] * _volume(box)).abs_upper() if whole else arb.pos_inf()
+        # A tiny box may be the top of a larger feature.
+        widening = math.prod(_VISIBLE / min(max(share, _SHARP), _VISIBLE) for share in self._shares(box))
+        return (whole[1] * _volume(box) * widening).abs_upper() if whole else arb.pos_inf()
 
     def _contracted(self, box: Box) -> Box | None:
         """A part of the box that holds all its solutions; None if there are none."""

@@ -6,13 +6,13 @@ A member is zero off its support, so the space is first cut into cells on which 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 
-from sympy import And, Basic, Dummy, Expr, Integral, Not, Rel, S, Sum, Symbol, log, ordered
+from sympy import Add, And, Basic, Dummy, Expr, Integral, Not, Pow, Rel, S, Sum, Symbol, exp, log, ordered
 
 from symign.algebra.asymptotics import Tail, tail
 from symign.algebra.building import added, bound, divided, multiplied, negative, rebuilt, replaced, subtracted
 from symign.algebra.inspection import contents, found_in, holds
 from symign.algebra.rational import expand_log
-from symign.algebra.signs import assuming, current_facts
+from symign.algebra.signs import assuming, current_facts, is_positive
 from symign.calculus import integrands
 from symign.calculus.empirical import as_table, observations, require_linear, values_at
 from symign.calculus.integrands import Total, by_order, with_values
@@ -222,7 +222,20 @@ def _over_cell(
 
 def _with_logs_split(integrand: Expr, variables: list[Symbol]) -> Expr:
     logs = [node for node in found_in(integrand, log) if node.has(*variables)]
-    return replaced(integrand, {node: expand_log(node.args[0]) for node in logs})
+    # The kernels know 1 + x³, but not its factors.
+    sums = (one for node in logs for one in found_in(node.args[0], Add) if one.has(*variables))
+    kept = {one: Dummy(positive=True) for one in sums if _is_factored_binomial(one)}
+    back = {name: one for one, name in kept.items()}
+    return replaced(
+        integrand, {node: replaced(expand_log(replaced(node.args[0], kept)), back) for node in logs}
+    )
+
+
+def _is_factored_binomial(total: Expr) -> bool:
+    if len(total.args) != 2 or not total.has(Pow, exp) or not is_positive(total):
+        return False
+    factors = [node.args[0] for node in found_in(expand_log(total), log) if node.args[0].is_Add]
+    return len(factors) > 1 and sum(len(factor.args) for factor in factors) > 4
 
 
 def _with_data(

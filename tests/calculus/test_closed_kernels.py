@@ -56,6 +56,7 @@ def closed(node):
         ("log(2 + x)/(3 - x)", -2, p),
         ("x**a/(2 + x**2)**(a + b + 1)", p, oo),
         ("p**x*(1 - p)**(1 - x)/(2*p - 1)", 0, 1),
+        ("x**2/(1 + (2*p - 1)*x)", -1, 1),
     ],
 )
 def test_integral_agrees_with_quadrature(text, low, high):

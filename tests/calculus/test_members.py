@@ -179,3 +179,10 @@ def test_data_against_a_continuous_member_are_singular():
 def test_a_kink_in_another_variable_survives():
     laplace = si.Model(exp(-Abs(y)) / 2, (y, -oo, oo))()
     assert value(si.KL(exponential(1), laplace)) == pytest.approx(float(log(2)))
+
+
+@pytest.mark.parametrize("shape", [3, 4, 6])
+def test_a_binomial_under_a_log_is_not_factored(shape):
+    scale = si.Parameter("s", 0, oo)
+    entropy = si.Entropy(si.families.log_logistic(shape, scale)).doit()
+    assert si.simplify(entropy - (2 + log(scale / shape))) == 0 and not entropy.has(Integral)

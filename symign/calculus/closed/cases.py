@@ -139,6 +139,8 @@ def by_cases(work: Callable[[Replacement], Expr]) -> Expr:
         if depth == _MOST_QUESTIONS or cases_left <= 0:
             return UNKNOWN
         shown = _essential(quantity)
+        if _ANY - _ZERO in answers and shown.is_Pow and shown.exp.is_Integer and shown.exp > 0:
+            shown = shown.base
         cases: list[_Case] = []
         for signs in answers:
             # A value on a boundary alone is not worth a Piecewise.

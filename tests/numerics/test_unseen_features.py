@@ -102,7 +102,7 @@ def test_a_degenerate_solution_is_not_dropped_for_its_small_box():
 
 
 def test_an_open_ridge_is_no_obstacle():
-    ridge = sp.Integral(read("exp(-(log(x) - y)**2 - Abs(y))/x"), (x, 0, oo))
+    ridge = sp.Integral(read("exp(-(log(x) - y)**2)*exp(-Abs(y))/x"), (x, 0, oo))
     assert hidden_places(ridge, (y, -oo, oo), arb(1e-15)) == []
 
 

@@ -109,7 +109,7 @@ class Geometry:
         if delta.has(*NOT_FINITE) or delta.is_extended_real is False:
             raise InputError(f"delta must be a finite real number or a symbol, not {delta}")
 
-        def work() -> T:
+        def work() -> Any:
             metric, shift = self.metric, delta - S.Half
             if order == 2 and len(self.coordinates) == 1:
                 # A line has no curvature, whatever its metric and its connection.

@@ -17,8 +17,8 @@ from symign.numerics.survey.intervals import Interval, hull, plus, times
 from symign.numerics.tight_forms import GammaGap, LogCosh, StirlingRest
 from symign.runtime.errors import UnsupportedError
 
-# The nodes and weights that stand in for an integral.
-Rule = Callable[[sp.Integral], Iterable[tuple[Expr, Expr]]]
+# The nodes and weights of an integral or a sum, which has a `function` of one of its `variables`.
+Rule = Callable[[Any], Iterable[tuple[Expr, Expr]]]
 
 ARGUMENT = Dummy(real=True)
 _SQUARE = ARGUMENT**2
@@ -202,7 +202,7 @@ class Landscape:
     def _compile(self, node: Expr, known: dict[Basic, int]) -> int:
         if _is_constant(node):
             return self._emit("constant", node)
-        if isinstance(node, sp.Integral) and self._rule:
+        if self._rule and hasattr(node, "function"):
             terms = (
                 self._multiply(
                     self._emit("constant", weight),

@@ -47,5 +47,5 @@ def test_refusals(models, data, cause):
 def test_a_mass_without_closed_form_has_to_be_one_too():
     x, u = sp.Symbol("x", real=True), si.Parameter("u", 0, 1)
     heavy = si.Model(sp.exp(-(x**6) - u * x**2 - x), (x, -sp.oo, sp.oo), [u])
-    with pytest.raises(si.InputError, match="needs mass 1"):
+    with pytest.raises(InputError, match="needs mass 1"):
         si.compare_models([heavy], [1])

@@ -1,3 +1,4 @@
+import math
 import random
 
 import pytest
@@ -278,3 +279,13 @@ def test_convexity(function, expected):
 def test_a_smoothed_truth_adds_its_width_to_the_variance():
     # Silverman's width is 0.9 (3/1.34) 5^(-1/5), or 1.5.
     assert values(F.normal, DATA, 0, "smoothed") == [5, sqrt(18 + Rational(3, 2) ** 2)]
+
+
+@pytest.mark.parametrize("size", [30, 500])
+def test_a_convex_likelihood_of_many_observations(size):
+    generator = random.Random(size)
+    data = [generator.gauss(40, 3) for _ in range(size)]
+    centre, scale = map(float, values(F.logistic, data, timeout=None))
+    zs = [(one - centre) / scale for one in data]
+    assert abs(sum(math.tanh(z / 2) for z in zs)) < 1e-9
+    assert abs(sum(z * math.tanh(z / 2) - 1 for z in zs)) < 1e-9

@@ -7,6 +7,7 @@ from sympy import Eq, Rational, S, Sum, Symbol, exp, factorial, gamma, log, oo, 
 import symign as si
 from symign import families
 from symign.inference.data import Data
+from symign.inference.laws import conjugate
 from symign.runtime.errors import InputError, NoValueError
 
 mp = mpmath.mp.clone()
@@ -269,3 +270,16 @@ def test_an_interval_where_one_range_depends_on_another():
     low, high = si.direct_posterior(families.uniform, [1, 2, 3, 4], 1).interval("high", 0.5, digits=22)
     assert agrees(low, 1 + 2 * mp.sqrt(3))
     assert agrees(high, 7)
+
+
+def test_no_family_is_beyond_the_degree_at_which_matching_stops():
+    scores = filter(
+        None, (conjugate._own_scores(one) for size in (1, 2) for one in conjugate._templates(size))
+    )
+    assert max(conjugate._degree(one[0][1]) for one in scores) == conjugate._MOST_DEGREE
+
+
+def test_a_single_parameter_need_not_be_named():
+    post = si.direct_posterior(si.families.bernoulli, [1], 1)
+    assert (post.mean(), post.variance()) == (Rational(2, 3), Rational(1, 18))
+    assert [float(end) ** 2 for end in post.interval(0.5)] == pytest.approx([0.25, 0.75])

@@ -111,7 +111,7 @@ class Surroundings:
         """Those of a box that holds all nodes near either end, which Dijkstra's method finds."""
         cost, sliver = cache(self._costs), _NEGLIGIBLE * self._length
         moves = list(filter(any, product(*((-1, 0, 1) if varies else (0,) for varies in self._varies))))
-        queue, reached = [(0.0, end) for end in self._ends], set()
+        queue, reached = [(0.0, end) for end in self._ends], set[tuple[int, ...]]()
         while queue and len(reached) < _MOST_CELLS:
             distance, node = heapq.heappop(queue)
             if node in reached:

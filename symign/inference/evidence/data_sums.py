@@ -1,7 +1,7 @@
 """A sum over the data as one node, with its digits and its bounds."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from math import prod
 from typing import Any
 
@@ -9,18 +9,19 @@ from flint import arb, ctx, fmpq
 from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, Tuple, default_sort_key
 
 from symign.core.spaces import Node
+from symign.geometry.slopes import KINKS
 from symign.inference.evidence.clusters import MOST_BITS, SERIES_RULES, taylor_series
 from symign.inference.evidence.tallies import BLOCK, Tally
-from symign.numerics.balls import ZERO, Value, as_ball, identity
+from symign.numerics.balls import ONE, ZERO, Value, as_ball, identity
 from symign.numerics.binders import bind
 from symign.numerics.operations import ADD, Operation
 from symign.numerics.program import Program
 from symign.numerics.steps import Step, apply, run_carefully, run_on_lists
-from symign.numerics.survey.intervals import NOTHING, Interval, hull, plus, times
+from symign.numerics.survey.intervals import NOTHING, Interval, hull, meet, plus, sign, times
 from symign.numerics.survey.spans import Span, span_of
 
 _CONSTANT_BITS = 192
-_FEW_FOR_MOMENTS = 4000
+_FEW_FOR_SLOPES, _FEW_FOR_MOMENTS = 200, 4000
 _MOST_KNOWN = 10_000
 # A slope of zero. NOTHING itself would say that the value is a single number.
 _FLAT = (arb(0), arb(0))
@@ -89,7 +90,7 @@ class _Summation:
 
     def __init__(self, node: DataSum) -> None:
         self.symbols = sorted(node.free_symbols, key=default_sort_key)
-        self._tally = node.tally
+        self._node, self._tally = node, node.tally
         self._program = Program([node.function, node.power], [*self.symbols, *node.variables], bind)
         self._places = range(len(self.symbols), len(self.symbols) + len(node.variables))
         moving = set(self._places)
@@ -169,7 +170,28 @@ class _Summation:
     def span(self, *sources: Span) -> Span:
         """Bounds on the sum and its slope, from boxes of rows, so that quadrature can miss no mode."""
         key = tuple(part and (part is NOTHING, *map(identity, part)) for one in sources for part in one[:3])
-        return self._remembered(("span", key), lambda: self._span(sources))
+        return self._remembered(("span", key), lambda: self._sharpened(self._span(sources), sources))
+
+    def _sharpened(self, crude: Span, sources: Sequence[Span]) -> Span:
+        """Near a peak the boxes' slopes cancel, so there one slope is summed and the next one bounded."""
+        if len(sources) > 1 or sign(crude.slope) or not (ends := sources[0].values) or not self._slope:
+            return crude
+        bend = self._slope._span([Span(ends, (ONE, ONE))]).slope
+        middle = ((ends[0] + ends[1]) / 2).mid()
+        radius = (ends[1] - middle).upper()
+        if not bend or type(rate := self._slope(middle)) is not arb:
+            return crude
+        rates = plus((rate.lower(), rate.upper()), times(bend, (-radius, radius)))
+        return crude._replace(slope=meet(crude.slope, times(rates, sources[0].slope)))
+
+    @cached_property
+    def _slope(self) -> "_Summation | None":
+        if len(self._tally.counts) < _FEW_FOR_SLOPES:
+            return None
+        derivative = self._node._eval_derivative(self.symbols[0])
+        if not isinstance(derivative, DataSum) or not derivative.free_symbols or derivative.has(*KINKS):
+            return None
+        return _Summation(derivative)
 
     def _span(self, sources: Sequence[Span]) -> Span:
         program, power = self._program, self._program.literal(self._program.outputs[1])

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import count, repeat
-from math import isqrt
+from itertools import count, groupby, repeat
+from math import asinh
 from operator import mul
 from typing import Any
 
@@ -16,7 +16,7 @@ from symign.numerics.balls import as_rational
 
 # Rows are worked through in blocks, so that the memory of a sum does not grow with the data.
 BLOCK = 2048
-_BINS = 128
+_MOST_FINENESS, _FAR = 4, 1e9
 _SERIALS = count()
 
 
@@ -82,10 +82,13 @@ class Tally(Sealed):
         """Boxes of neighbouring rows: how many rows have each count, and the ends of each column."""
         keys = [_rough(value) for value in self.columns[0]]
         order = sorted(range(len(keys)), key=keys.__getitem__)
-        size = -(-len(order) // min(_BINS, 3 + isqrt(len(order)) // 4))
+        first, middle, last = (keys[order[len(order) * k // 4]] for k in (1, 2, 3))
+        # Boxes widen with their distance from the middle, as a loose one in a tail would spoil the sum.
+        spread, fineness = (last - first) / 2 or 1.0, min(len(order) ** 0.25 / 2, _MOST_FINENESS)
+        places = [round(fineness * asinh(min(max((key - middle) / spread, -_FAR), _FAR)), 0) for key in keys]
         found = []
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
+        for _, group in groupby(order, places.__getitem__):
+            rows = list(group)
             columns = ([column[k] for k in rows] for column in self.columns)
             found.append((Counter(self.counts[k] for k in rows), [(min(c), max(c)) for c in columns]))
         return found

@@ -6,7 +6,7 @@ families these are rational, so that comparing coefficients gives equations for 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from sympy import Add, And, Basic, Dummy, Expr, Mul, Poly, S, Symbol, Tuple, log
 
@@ -21,16 +21,24 @@ from symign.models import catalogue
 from symign.models.model import as_support
 
 _MOST_FACTORS = 8
+# The highest degree of the denominator of a score in the catalogue.
+_MOST_DEGREE = 2
 
 
-@dataclass(frozen=True)
 class Template:
     """A family in symbols of its own, which no user's symbol can equal."""
 
-    title: str
-    density: Expr
-    support: tuple[Limits, ...]
-    parameters: tuple[Symbol, ...]
+    def __init__(self, title: str, density: Expr, limits: Tuple, parameters: list[Symbol]) -> None:
+        own: dict[Symbol, Symbol] = {}
+        for one in (*parameters, *(limit[0] for limit in limits)):
+            own[one] = Parameter(f"{one.name}°", *(end.xreplace(own) for end in range_of(one)[:2]))
+        self.title, self._density, self._own = title, density, own
+        self.support: tuple[Limits, ...] = tuple(tuple(limit) for limit in limits.xreplace(own))
+        self.parameters = tuple(own[one] for one in parameters)
+
+    @cached_property
+    def density(self) -> Expr:
+        return put(self._density, self._own)
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,8 @@ def recognised(kernel: Expr, region: Region) -> Match | None:
     logarithm = _masked(expand_log(kernel), set(plain), masks).xreplace(plain)
     if (scores := _scores(logarithm, tuple(plain.values()))) is None:
         return None
+    if _degree(scores[0][1]) > _MOST_DEGREE:
+        return None
     meanings = {mask: part for part, mask in masks.items()}
     for template in _templates(len(region)):
         if match := _matched(template, scores, region, meanings):
@@ -76,26 +86,26 @@ def _stand_in(index: int, role: str) -> Symbol:
     return Dummy(f"{role}{index}")
 
 
+def _templates(dimension: int) -> Iterator[Template]:
+    """Each is built when it is first reached, which costs more than trying it."""
+    names = [name for name, family in catalogue.FAMILIES.items() if family.constant is None]
+    found = map(_template, names)
+    yield from (one for one in found if one and len(one.support) == dimension)
+    if dimension > 1 and (simplex := _template("dirichlet", S(dimension + 1))):
+        yield simplex
+
+
 @cache
-def _templates(dimension: int) -> list[Template]:
-    formulas = [(one.title, *one.formula()) for one in catalogue.FAMILIES.values() if one.constant is None]
-    # The catalogue's Student-t is centred, with scale 1.
-    x, mu, scale = catalogue.x, catalogue.mu, catalogue.scale
-    centred, line, (freedom,) = catalogue.FAMILIES["student_t"].formula()
-    moved = ("StudentT", centred.xreplace({x: (x - mu) / scale}) / scale, line, [freedom, mu, scale])
-    formulas = [moved if formula[0] == "StudentT" else formula for formula in formulas]
-    if dimension > 1:
-        formulas.append(("Dirichlet", *catalogue.FAMILIES["dirichlet"].formula(S(dimension + 1))))
-    templates = []
-    for title, density, support, parameters in formulas:
-        limits = Tuple() if support is None else as_support(support)
-        if len(limits) == dimension and limits[0][0] != catalogue.k:
-            own: dict[Symbol, Symbol] = {}
-            for one in (*parameters, *(limit[0] for limit in limits)):
-                own[one] = Parameter(f"{one.name}°", *(end.xreplace(own) for end in range_of(one)[:2]))
-            ends = tuple(tuple(limit) for limit in limits.xreplace(own))
-            templates.append(Template(title, density.xreplace(own), ends, tuple(map(own.get, parameters))))
-    return templates
+def _template(name: str, *constant: Expr) -> Template | None:
+    family = catalogue.FAMILIES[name]
+    density, support, parameters = family.formula(*constant)
+    if support is None or support[0] == catalogue.k:
+        return None
+    if name == "student_t":
+        # The catalogue's is centred, with scale 1.
+        x, mu, scale = catalogue.x, catalogue.mu, catalogue.scale
+        density, parameters = put(density, {x: (x - mu) / scale}) / scale, [*parameters, mu, scale]
+    return Template(family.title, density, as_support(support), parameters)
 
 
 def _masked(node: Expr, variables: set[Symbol], masks: dict[Expr, Symbol]) -> Expr:

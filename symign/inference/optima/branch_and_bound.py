@@ -45,13 +45,13 @@ class Search:
             for axis, marks in zip(self.axes, landmarks, strict=True)
         ]
         stride = math.prod(map(len, choices)) // _MOST_TRIALS + 1
-        for point in self._lowest_first(list(map(list, islice(product(*choices), 0, None, stride))))[
-            :_FIRST_STARTS
-        ]:
-            self._descend(point)
-            if is_convex and self.lows and self._is_inner(self.lows[-1]):
-                self.is_complete = True
-                return self.lows[-1:]
+        starts = self._lowest_first(list(map(list, islice(product(*choices), 0, None, stride))))
+        for start in starts[: _FIRST_STARTS * is_convex]:
+            if self._is_inner(low := descend(self.landscape, self.axes, start)):
+                self.lows, self.is_complete = [low], True
+                return self.lows
+        for start in starts[:_FIRST_STARTS]:
+            self._descend(start)
         # Cones are cheaper than boxes and cancel better, so they take over as near as they can.
         edge = next((edge for edge in _NEAR_EDGES if self._is_clear_beyond(edge)), None)
         window = [(-float(edge or axis.reach), float(edge or axis.reach)) for axis in self.axes]
@@ -162,8 +162,8 @@ class Search:
         if self._in_basin(box):
             return True
         slopes = self.landscape.over(box, 1)[1]
-        for axis, (a, b), slope in zip(self.axes, cell, map(sign, slopes), strict=True):
-            if (slope > 0 and a > -axis.reach) or (slope < 0 and b < axis.reach):
+        for axis, (a, b), way in zip(self.axes, cell, map(sign, slopes), strict=True):
+            if (way > 0 and a > -axis.reach) or (way < 0 and b < axis.reach):
                 return True
         bound = height(self.landscape, centre)
         if bound < self._best:

@@ -19,6 +19,7 @@ from sympy import (
     Ne,
     Piecewise,
     Pow,
+    Rational,
     S,
     Symbol,
     ceiling,
@@ -121,7 +122,7 @@ def _is_small(moving: Expr, unknown: Symbol) -> bool:
     parts = [one for one in moving.atoms(Function, Pow) if one.has(unknown)]
     exponents = [one.exp for one in parts if isinstance(one, Pow | exp)]
     whole = sum(bool(one.is_Integer and one > 0) for one in exponents)
-    high = any(one.is_Rational and abs(one.p) > _MOST_DEGREE for one in exponents)
+    high = any(abs(number.p) > _MOST_DEGREE for one in exponents for number in one.atoms(Rational))
     growing = [one for one in exponents if one.has(unknown)]
     if moving.is_Add and any(one.diff(unknown).has(unknown) for one in growing[:1]):
         return False

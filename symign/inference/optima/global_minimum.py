@@ -9,10 +9,8 @@ from symign.calculus.limits import limit
 from symign.core.expressions import exact
 from symign.core.parameters import range_of
 from symign.geometry.regions import Region, as_box
-from symign.inference.data import Observations
-from symign.inference.evidence.data_sums import DataSum
-from symign.inference.evidence.overlap import Overlap
 from symign.inference.optima.exact_rules import balanced, lowest_in
+from symign.inference.optima.long_sums import is_mean_of_convex_terms, moving_sums, written_out
 from symign.inference.optima.numerical_minimum import End, no_optimum, numeric_minimum
 from symign.numerics.balls import as_float
 from symign.numerics.evaluate import accurate
@@ -42,14 +40,16 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
     box = as_box([(one, exact(S(low)), exact(S(high))) for one, low, high in region])
     places = {one: place for one, (_, place, _) in box.items()}
     unknowns = [new for new, place, _ in box.values() if place.has(new)]
-    function = _opened(refine(_written_out(exact(expression)).xreplace(places)))
+    function = exact(expression).xreplace(places)
+    if not (function.free_symbols <= set(unknowns) and is_mean_of_convex_terms(function, unknowns)):
+        function = _opened(refine(written_out(exact(expression)).xreplace(places)))
     # Each step rests on the conditions of those before it.
     assumed: list[Basic] = []
     conditions: dict[Symbol, Basic] = {}
     rounded: dict[Symbol, Expr] = {}
     while live := [one for one in unknowns if function.has(one)]:
         profile = None
-        for unknown in live:
+        for unknown in () if moving_sums(function) else live:
             if pair := len(live) > 1 and balanced(function, unknown):
                 value, profile = pair
                 break
@@ -66,7 +66,7 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
                 places = {one: place.xreplace(known) for one, place in places.items()}
                 break
             unknown, value = found
-        function = _opened(_settled(function, unknown, value) if profile is None else profile)
+        function = _opened(_settled(written_out(function), unknown, value) if profile is None else profile)
         places = {one: place.xreplace({unknown: value}) for one, place in places.items()}
     answer = {}
     for parameter, place in places.items():
@@ -76,18 +76,6 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
         value = as_float(accurate(place, digits + 3, rounded), digits) if place.has(*rounded) else tidy(place)
         answer[parameter] = Piecewise((value, conditions.get(parameter, True)))
     return {parameter: answer[parameter] for parameter, _, _ in region}
-
-
-def _written_out(expression: Expr) -> Expr:
-    """With a term for each observation, where a sum over the data or an overlap holds parameters."""
-    sums = {
-        node: Observations(tuple(node.variables), S(sum(node.tally.counts)), node.tally).written_out(
-            node.function, node.power
-        )
-        for node in expression.atoms(DataSum)
-        if node.free_symbols
-    }
-    return expression.xreplace(sums | {node: node.as_integral() for node in expression.atoms(Overlap)})
 
 
 def _opened(function: Expr) -> Expr:

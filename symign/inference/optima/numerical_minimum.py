@@ -16,6 +16,7 @@ from symign.inference.optima.convexity import is_convex_somehow
 from symign.inference.optima.descent import Low, descend, height
 from symign.inference.optima.exact_rules import has_breaks, linear_root
 from symign.inference.optima.integral_sums import minimum_through_integrals
+from symign.inference.optima.long_sums import moving_sums, rows, sampled, written_out
 from symign.inference.optima.outskirts import is_unbounded
 from symign.numerics.balls import ONE, PRECISION_LOCK, as_float, bits_for
 from symign.numerics.landscape import Landscape, number
@@ -56,18 +57,24 @@ def numeric_minimum(function: Expr, unknowns: Sequence[Symbol], digits: int) -> 
         with PRECISION_LOCK, ctx.workprec(2 * bits_for(digits) + 160):
             return minimum_through_integrals(function, unknowns, integrals[0], digits + 3, _REACH)
     digits += _SPARE_DIGITS
-    marks = [_zeros(function.atoms(Add), one) for one in unknowns]
+    # A sum over the data is left as one node only if it is known to be convex.
+    few, is_long = sampled(function), bool(moving_sums(function))
+    marks = [_zeros(few.atoms(Add), one) for one in unknowns]
     kinks = [_zeros({node.args[0] for node in function.atoms(Abs)}, one) for one in unknowns]
-    sizes = [abs(math.log(abs(one.p)) - math.log(one.q)) for one in function.atoms(Rational) if one]
+    sizes = [abs(math.log(abs(one.p)) - math.log(one.q)) for one in few.atoms(Rational) if one]
     reach = _REACH + math.ceil(max(sizes, default=0))
-    rows = [(range_of(one)[:2], reach, *row) for one, *row in zip(unknowns, marks, kinks, strict=True)]
+
+    def laid_out() -> list[Axis]:
+        return [Axis(range_of(one)[:2], reach, marks[i], kinks[i]) for i, one in enumerate(unknowns)]
+
     with PRECISION_LOCK, ctx.workprec(5 * reach):
-        landscape = Landscape([tightened(function)], unknowns)
-        axes = [Axis(*row) for row in rows]
+        landscape = Landscape([function if is_long else tightened(function)], unknowns, rows)
+        axes = laid_out()
         starts = [list(map(number, some[:: len(some) // _MOST_LANDMARKS + 1])) for some in marks]
-        _refuse_spikes(function, landscape, unknowns, marks, axes)
+        if not (is_convex := is_long or is_convex_somehow(function, unknowns)):
+            _refuse_spikes(function, landscape, unknowns, marks, axes)
         search = Search(landscape, axes)
-        lows = search.run(starts, is_convex_somehow(function, unknowns))
+        lows = search.run(starts, is_convex)
         if not lows:
             raise UnsupportedError("the objective has no finite value at any point that was tried")
         if not search.is_complete:
@@ -82,13 +89,13 @@ def numeric_minimum(function: Expr, unknowns: Sequence[Symbol], digits: int) -> 
         }
         for one, axis, x in zip(unknowns, axes, best.point, strict=True):
             near_zero = abs(x) < axis.rates(x)[0] * (ONE / 2) ** (2 * reach)
-            if near_zero and is_zero(function.diff(one).xreplace({one: S.Zero})):
+            if near_zero and is_zero(written_out(function).diff(one).xreplace({one: S.Zero})):
                 pinned[one] = S.Zero
         points = [best.point]
         for factor in (2, 3):
             with ctx.workprec(factor * (bits_for(digits) + 3 * reach)):
                 landscape.load()
-                axes = [Axis(*row) for row in rows]
+                axes = laid_out()
                 start = [
                     number(pinned[u]) if u in pinned else x for u, x in zip(unknowns, points[-1], strict=True)
                 ]

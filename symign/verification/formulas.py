@@ -143,7 +143,7 @@ def _verify_link(link: Link, sides: tuple[Reading, Reading], scope: Scope, trial
         is_unusual = any(one in side.leanings for side in sides for one in reversed_guesses)
         if other and not is_unusual:
             kept = [guess for guess in _guesses(others) if guess not in reversed_guesses]
-            return _resting_on(other, [*kept, *(f"it is not so that {guess}" for guess in reversed_guesses)])
+            return _resting_on(other, [*kept, *map(_denied, reversed_guesses)])
         if other.status is not Status.REFUTED or not (is_unusual or set(_guesses(others)) <= set(guesses)):
             return doubt
     return verdict
@@ -151,6 +151,13 @@ def _verify_link(link: Link, sides: tuple[Reading, Reading], scope: Scope, trial
 
 def _guesses(sides: tuple[Reading, Reading]) -> list[str]:
     return list(dict.fromkeys(guess for side in sides for guess in (*side.guesses, *side.leanings)))
+
+
+def _denied(guess: str) -> str:
+    """Each guess says that something "is read as" one thing, and may add ", not" the other."""
+    subject, _, reading = guess.partition(" read as ")
+    usual, _, other = reading.partition(", not ")
+    return f"{subject} not read as {usual}" + (f", but as {other}" if other else "")
 
 
 def _subsets(guesses: list[str]) -> Iterator[tuple[str, ...]]:

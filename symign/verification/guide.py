@@ -41,7 +41,8 @@ class Guide:
         ]
         for symbol in self._region.free:
             relevant = [mark for mark in marks if symbol in symbols_of(self._free_form(mark))]
-            for base in self._sampler.bases(symbol) if relevant else ():
+            named = set().union(*(symbols_of(self._free_form(mark)) for mark in relevant))
+            for base in self._sampler.bases(symbol, named) if relevant else ():
                 found = [self._features(mark, symbol, base, mark in exact) for mark in relevant]
                 digits = 50 + 2 * max(map(digits_of_constants, relevant))
                 # No search gets as close to a curved wall as to the end of a span.
@@ -85,7 +86,7 @@ class Guide:
     def _common_zero(self, marks: Sequence[Expr], exact: Container[Expr]) -> Iterator[Point]:
         """Each mark in turn takes a symbol to its zero, which finds the centre of a sum of squares."""
         loose = list(self._region.continuous)
-        for base in self._sampler.bases(loose[0])[:1]:
+        for base in self._sampler.bases(loose[0], loose)[:1]:
             for mark in sorted(marks, key=lambda mark: len(symbols_of(mark))):
                 for symbol in [one for one in loose if one in symbols_of(mark)][:1]:
                     found = self._features(mark, symbol, base, bool(exact))

@@ -44,7 +44,7 @@ class Landscape:
         return Axis(self._region.span(symbol, point), self.reach)
 
     def at(self, values: Point) -> Spot | None:
-        point = values if self._relaxed else self._region.admit(values)
+        point = values if self._relaxed else self._region.admit(self._shortened(values))
         return None if point is None else self._spot(point)
 
     def lowest(self, points: Iterable[Point], count: int = 1) -> list[Spot]:
@@ -70,6 +70,13 @@ class Landscape:
             if all(other and abs(other.height) > limit for other in beside):
                 return True
         return False
+
+    def _shortened(self, point: Point) -> Point:
+        """Rescaling to a known mass would otherwise double the length of the fractions at each step."""
+        digits = self.digits + int(self.reach / 2)
+        long = {s: v for s, v in point.items() if v.is_Rational and v.q.bit_length() > 8 * digits}
+        with PRECISION_LOCK, ctx.workdps(digits):
+            return point | {symbol: as_fraction(arb(v.p) / v.q, digits) for symbol, v in long.items()}
 
     def _spot(self, point: Point) -> Spot | None:
         height = real_at(self.formula, point, self.digits)

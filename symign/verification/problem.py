@@ -1,5 +1,6 @@
 """A claim with its assumptions, and its forms on small examples."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -12,7 +13,7 @@ from symign.core.claims import Approx, Claim, Less, LessEqual, Proportional
 from symign.core.expressions import exact
 from symign.core.members import Member
 from symign.core.operators import Variation
-from symign.core.parameters import Parameter, fresh, range_of, with_range
+from symign.core.parameters import fresh, range_of, with_range
 from symign.core.spaces import Field, Functional, Space, is_abstract
 from symign.runtime.errors import NoValueError, SymignError, TimeLimitError, UnsupportedError
 from symign.verification.approach import LIMITS, has_limit
@@ -34,6 +35,9 @@ from symign.verification.values import (
     sign_at,
     symbols_of,
 )
+
+# A failure that a closed form shows needs only a rough check by quadrature.
+_DIGITS_OF_A_CHECK = 10
 
 
 class Problem:
@@ -78,8 +82,8 @@ class Problem:
         """Stand-ins that carry what is assumed of a plain symbol, since exact rules do best with ranges."""
         symbols = {s for fact in self._plain_facts for s in fact.free_symbols if type(s) is Symbol}
         spans = {symbol: assumed_range(symbol, self._plain_facts) for symbol in symbols - set(self.twins)}
-        taken = {s.name for s in Tuple(self.claim, *self.facts).atoms(Parameter)}
-        return {s: with_range(s.name, span) for s, span in spans.items() if span and s.name not in taken}
+        uses = Counter(symbol.name for symbol in Tuple(self.claim, *self.facts).atoms(Symbol))
+        return {s: with_range(s.name, span) for s, span in spans.items() if span and uses[s.name] == 1}
 
     @cached_property
     def reduced(self) -> tuple[Expr, ...]:
@@ -175,7 +179,7 @@ class Trial:
             if reading.outcome is Outcome.HOLDS or (is_original and reading.outcome is not Outcome.UNKNOWN):
                 return reading
             if reading.outcome is Outcome.FAILS:
-                failure = reading
+                failure, digits = reading, min(digits, _DIGITS_OF_A_CHECK)
             elif reading.outcome is Outcome.UNDEFINED:
                 reading = Reading(Outcome.UNKNOWN, note=reading.note)
         return failure or reading

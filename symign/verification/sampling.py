@@ -1,6 +1,6 @@
 """Seeded points of a region: the simplest first, then ordinary ones, the edges and the switches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from itertools import islice, product
 from random import Random
@@ -97,15 +97,22 @@ class Sampler:
         symbols = [s for s in self.region.free if sum(phase.has(s) for phase in phases) > (s not in integers)]
         for symbol in symbols:
             step = 1 if symbol in integers else _SWEEP_STEP
-            for base in self.bases(symbol)[:1]:
+            for base in self.bases(symbol, self.region.free)[:1]:
                 for count, side in product(range(1, _SWEEP_POINTS // len(symbols) // 2), (1, -1)):
                     yield from self.moved(base, symbol, base[symbol] + side * count * step)
 
-    def bases(self, moved: Symbol) -> list[Point]:
-        """A simple point, and one with large values too if the other symbols bound the one that moves."""
-        places = {symbol: place for place, symbol in enumerate(self.region.free)}
-        simple = self.region.draw(lambda symbol, span: _nth(simple_values(span), 1 + places[symbol] % 2))
-        bases = [simple or self.region.draw(self._generic)]
+    def bases(self, moved: Symbol, simple: Container[Symbol]) -> list[Point]:
+        """A point to move from, and one with large values too if the other symbols bound the one that moves.
+
+        `simple` values make zeros easy to find. Other symbols are generic, which hides no failure.
+        """
+
+        def choose(symbol: Symbol, span: Span) -> Expr | None:
+            if symbol not in simple:
+                return self._generic(symbol, span)
+            return _nth(simple_values(span), 1 + self.region.free.index(symbol) % 2)
+
+        bases = [self.region.draw(choose) or self.region.draw(self._generic)]
         if self.region.is_bounded_by_others(moved) and not self.effort.mild:
             bases.append(self.region.draw(self._roomy))
         return [base for base in bases if base is not None]

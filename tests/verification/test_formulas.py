@@ -109,3 +109,7 @@ def test_an_unusual_reading_excuses_a_failure_but_confirms_nothing():
 def test_a_counterexample_shows_the_exact_value_of_a_closed_form():
     found = si.verify(r"\int_0^\infty e^{-x} dx = \frac12").counterexample
     assert found.lhs.is_Integer and str(found) == "the left side is 1 and the right side is 1/2"
+
+
+def test_a_reversed_guess_is_worded_plainly():
+    assert si.verify("1/2x = x/2").conditions == ("what follows /2 is not read as in the denominator",)

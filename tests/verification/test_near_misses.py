@@ -35,6 +35,7 @@ FALSE = [
     Equal(sp.ceiling(a + Rational(1, 7)), floor(a + Rational(1, 7)) + 1),
     Less(0, Mod(n, 9973)),
     Less(cos(a), 1),
+    Equal(abs(x / 10**20 + 1) ** (2 * a), exp(2 * a * log(x / 10**20 + 1))),
     Less(0, (x - 7 * y) ** 2 + (y - Rational(13, 7)) ** 2),
     LessEqual(Sum(data[k], (k, 1, n)) ** 2, 10 * Sum(data[k] ** 2, (k, 1, n))),
     LessEqual(si.Mass(sqrt(table)), 3),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mpmath.libmp import prec_to_dps, to_str
-from sympy import Basic, Expr, Float, Rational, SympifyError, sympify
+from sympy import Basic, Expr, Float, Rational, Symbol, SympifyError, sympify
 from sympy.core.symbol import Str
 
 from symign.core.seam import Displayed
@@ -70,6 +70,13 @@ def exact(expression: Basic) -> Basic:
         for part in expression.atoms(Float, Named)
     }
     return expression.xreplace(meanings) if meanings else expression
+
+
+def by_name(expression: Expr, variables: Iterable[Symbol], beside: Basic) -> Expr:
+    """`expression` with each variable in the place of its namesakes, other than those that `beside` holds."""
+    named = {variable.name: variable for variable in variables}
+    strangers = [one for one in expression.free_symbols - beside.free_symbols if isinstance(one, Symbol)]
+    return expression.xreplace({one: named[one.name] for one in strangers if one.name in named})
 
 
 def as_list(things: Any) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import Any, Self
 from sympy import Eq, Expr, Piecewise, S, Tuple, log, piecewise_fold
 
 from symign.core import seam
-from symign.core.expressions import as_expression, exact
+from symign.core.expressions import as_expression, by_name, exact
 from symign.core.members import Member, free_members
 from symign.core.parameters import range_of
 from symign.core.random_variables import as_member, is_random, random_parts
@@ -37,10 +37,12 @@ class Mean(Functional):
 
     def __new__(cls, function: Any, weight: Any, over: Any = None) -> "Mean":
         function = _written_out(as_expression(function, "the function of a mean"))
+        is_chosen = over is not None
         density, over = _with_domain([weight], over)
         if isinstance(weight, Expr) and is_random(weight):
-            namesakes = [one for one in function.free_symbols if str(one) == weight.symbol.name]
-            function = function.xreplace(dict.fromkeys([weight, *namesakes], over[0]))
+            function = function.xreplace({weight: over[0]})
+        if not is_chosen:
+            function = by_name(function, [one for one in over if one.is_Symbol], density)
         if strangers := random_parts(function):
             raise InputError(
                 f"the function holds the random variable {strangers[0]}, which is not the weight"
@@ -264,4 +266,12 @@ def _aligned(expression: Expr, over: Tuple) -> Expr:
         for member in free_members(expression)
         if over[0].is_Symbol and len(member.support) == len(over) and member.variables != over
     ]
-    return settle(expression, over).xreplace({member: member.in_variables(over) for member in strangers})
+    return settle(expression, over).xreplace({member: _in_step(member, over) for member in strangers})
+
+
+def _in_step(member: Member, over: Tuple) -> Member:
+    """Variables go by name if the names are the same, and otherwise by position."""
+    limits = {limit[0].name: limit for limit in member.support}
+    if set(limits) == {variable.name for variable in over}:
+        member = member.func(member.density, [limits[one.name] for one in over], *member.args[2:])
+    return member.in_variables(over)

@@ -61,12 +61,12 @@ class Member(Node):
         clash = (self.free_symbols - set(self.variables)) & set(variables)
         if clash:
             raise InputError(f"{clash.pop()} is both a variable of one member and a parameter of {self}")
-        for (old, low, high), new in zip(self.support, variables, strict=True):
+        for (_, low, high), new in zip(self.support, variables, strict=True):
             span = range_of(new)
             fits = span.low in (S.NegativeInfinity, low) or (low - span.low).is_extended_nonnegative
             if not (fits and (span.high in (S.Infinity, high) or (span.high - high).is_extended_nonnegative)):
                 raise InputError(
-                    f"{self} cannot be written in {new}, which is narrower than {old}: use real=True"
+                    f"{self} reaches beyond {span}, the range of {new}: use a variable that may be any real"
                 )
         return self.xreplace(renaming)
 

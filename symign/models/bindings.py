@@ -8,7 +8,7 @@ from sympy import Expr, MatrixBase, S, Symbol, Tuple
 
 from symign.calculus.members import lower
 from symign.calculus.supports import put
-from symign.core.expressions import as_expression, as_list, exact
+from symign.core.expressions import as_expression, as_list, by_name, exact
 from symign.core.members import Member, free_members
 from symign.core.parameters import Range, range_of, with_range
 from symign.core.spaces import Density, Field, Space, is_abstract, names_of
@@ -156,6 +156,7 @@ def _placed(
             raise InputError(f"{field} has {len(target)} coordinates, but {member} has {len(variables)}")
         moved[member] = member.in_variables(variables if in_place else target)
     entry = entry.xreplace(moved).xreplace(ranged)
+    entry = by_name(entry, allowed, Tuple(*free_members(entry)))
     for member in free_members(entry):
         checks.check_support(member.support, member.discrete)
     for space, chart in coordinates.items():

@@ -14,8 +14,8 @@ from sympy import (
 
 from symign.algebra.signs import decide, is_negative
 from symign.calculus.supports import outermost_first, put, ranged
-from symign.core.parameters import range_of
-from symign.core.spaces import Field, is_abstract
+from symign.core.parameters import Parameter, range_of, with_range
+from symign.core.spaces import Field, is_abstract, names_of
 from symign.models.points import bad_point
 from symign.runtime.errors import InputError
 
@@ -46,6 +46,34 @@ def check_support(support: Tuple, discrete: bool) -> None:
                 f"{variable} is declared to lie in {span}, but its support is from {low} to {high}: "
                 "use a real symbol"
             )
+    _check_inner_ranges(support, discrete)
+
+
+def _check_inner_ranges(support: Tuple, discrete: bool) -> None:
+    """A range that turns round for some values of an outer variable would be integrated with a sign."""
+    variables = [limit[0] for limit in support]
+    for variable, low, high in support:
+        width = high - low + int(discrete)
+        if width.has(*variables) and not (low.is_infinite or high.is_infinite):
+            inside = ranged([limit for limit in support if limit[0] != variable], discrete, support)
+            if bad_point(put(width, inside)) is not None:
+                raise InputError(
+                    f"the range of {variable}, from {low} to {high}, runs backwards in part of the support: "
+                    "narrow the ranges of the outer variables"
+                )
+
+
+def check_ranges(density: Expr, support: Tuple, discrete: bool, parameters: Sequence[Symbol]) -> None:
+    """A volume or a posterior needs a density at every value, which a plain symbol may not give."""
+    plain = {one: with_range(one.name, range_of(one)) for one in parameters if not isinstance(one, Parameter)}
+    if not plain:
+        return
+    density, support = put(density, plain), put(support, plain)
+    if bad_point(put(density, ranged(support, discrete, density, support))) is not None:
+        raise InputError(
+            f"{density} is not a density for all values of {names_of(plain)}: "
+            "declare the range of each parameter, with Parameter(name, low, high)"
+        )
 
 
 def _fails(small: Expr, large: Expr, may_equal: bool) -> bool:

@@ -16,6 +16,10 @@ from symign.models import checks
 from symign.models.maps import checked_map
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError
+from symign.runtime.guards import check_size
+
+# A whole number up to this makes no factorial or power that is slow to work out.
+_LARGE = 10**5
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -91,12 +95,17 @@ class Model(Displayed):
         """The member with these values of the parameters, given in order or by name."""
         chosen = self._chosen(values, named)
         checks.check_values(chosen, self.variables)
+        numbers = {one: value for one, value in chosen.items() if value.is_number}
+        if large := {
+            one: value for one, value in numbers.items() if value.is_Integer and abs(value) > _LARGE
+        }:
+            check_size(self.density, dict.fromkeys(numbers, 1) | large)
         density, support = put(self.density, chosen), put(self.support, chosen)
         if density.has(S.NaN, S.ComplexInfinity):
             raise InputError(f"the density {self.density} has no value at {chosen}")
         if support != self.support:
             checks.check_support(support, self.discrete)
-        if any(value.is_number for value in chosen.values()):
+        if numbers:
             checks.check_member(density, support, self.discrete)
         return Member(density, support, self.discrete, self.name, chosen.values())
 
@@ -117,6 +126,11 @@ class Model(Displayed):
             parameter: exact(as_expression(value, f"the value of {parameter.name}"))
             for parameter, value in zip(self.parameters, ordered, strict=True)
         }
+
+    def require_ranges(self) -> None:
+        """Refuse a model that is found to be no density somewhere in the range of a plain symbol."""
+        single = self._single
+        checks.check_ranges(single.density, single.support, self.discrete, self.parameters)
 
     def sample(self, size: Any) -> "SampleModel":
         """The model of `size` independent observations, with the same parameters. `size` may be a symbol."""

@@ -13,7 +13,7 @@ from symign.core.expressions import as_expression, as_list, exact
 from symign.core.functionals import Deviation
 from symign.inference.posterior import direct_posterior
 from symign.models.model import Model
-from symign.numerics.evaluate import evaluate
+from symign.numerics.evaluate import accurate, evaluate
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError, NoValueError, UnsupportedError
 
@@ -144,13 +144,14 @@ def _heights(posterior: Any, parameter: Symbol, places: list[Rational]) -> list[
     heights = []
     for place in places:
         try:
-            heights.append(_float(density.subs(parameter, place), _DIGITS) if first <= place <= last else 0.0)
+            inside = first <= place <= last
+            heights.append(float(accurate(density, _DIGITS, {parameter: place})) if inside else 0.0)
         except NoValueError:
             heights.append(math.nan)
     return heights
 
 
-def _float(expression: Expr, digits: int = 15) -> float:
+def _float(expression: Expr) -> float:
     if expression.free_symbols:
         raise InputError(f"a plot needs a value for {min(map(str, expression.free_symbols))}")
-    return float(evaluate(expression, digits))
+    return float(evaluate(expression, 15))

@@ -219,3 +219,20 @@ def test_the_corners_of_the_least_action(s, world, corner):
     at_corner = si.limit(si.limit(least, s.delta, corner[0]), s.nu, corner[1])
     near = [abs(end - Rational(1, 10**15)) for end in corner]
     assert world(3).agree(at_corner, least.subs({s.delta: near[0], s.nu: near[1]}), digits=12)
+
+
+def test_an_integer_is_not_minimised_as_a_real():
+    n = si.Parameter("n", 0, oo, integer=True)
+    with pytest.raises(si.SymignError, match="integer"):
+        si.minimize((n - Rational(5, 2)) ** 2, n)
+
+
+def test_a_mass_of_unknown_sign_is_a_condition(s):
+    mass = si.Parameter("m")
+    assert "m > 0" in si.minimize(KL(s.q, s.t), s.q, subject_to=Equal(Mass(s.q), mass)).conditions
+
+
+def test_an_infinite_stretch_is_not_stationary(s):
+    uniform = si.families.uniform
+    slope = si.variation(KL(uniform(0, 1), uniform(0, s.beta)), s.beta)
+    assert slope.subs(s.beta, 2) == Rational(1, 2) and slope.subs(s.beta, Rational(1, 2)) != 0

@@ -81,3 +81,33 @@ def test_plain_symbols_need_only_give_a_density_somewhere():
 def test_refusals_name_the_cause(call, cause):
     with pytest.raises(si.SymignError, match=cause):
         call()
+
+
+def test_an_inner_range_that_turns_round_is_refused():
+    with pytest.raises(si.SymignError, match="runs backwards"):
+        si.Model(1, [(x, 0, 2), (y, 0, 1 - x)])
+    assert si.Mass(si.Model(1, [(x, 0, 1), (y, 0, 1 - x)])()).doit() == Rational(1, 2)
+
+
+def test_variables_of_the_same_names_are_matched_by_name():
+    density, ranges = 2 * exp(-x - 2 * y), [(x, 0, oo), (y, 0, oo)]
+    assert si.KL(si.Model(density, ranges)(), si.Model(density, ranges[::-1])()).doit() == 0
+
+
+def test_a_namesake_of_the_variable_stands_for_it():
+    member, space, half = si.families.exponential(2), si.Space("X"), Rational(1, 2)
+    assert si.Mean(Symbol("x"), member).doit() == half
+    p, f = space.density("p"), space.function("f")
+    assert si.specialize(si.Mean(f, p), {p: member, f: Symbol("x")}) == half
+
+
+def test_a_plain_symbol_needs_a_range_where_all_its_values_count():
+    s = Symbol("s")
+    with pytest.raises(si.SymignError, match="declare the range"):
+        si.Model.finite([1 - s, s], [s]).require_ranges()
+    si.Model(exp(-((x - s) ** 2)), (x, -oo, oo), [s]).require_ranges()
+
+
+def test_a_member_whose_normaliser_is_too_long_is_refused_at_once():
+    with pytest.raises(si.SymignError, match="millions of digits"):
+        si.families.gamma(10**7, 1000)

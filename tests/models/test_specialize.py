@@ -90,7 +90,7 @@ unit = M.density("u", mass=1)
         ((optimum, {**gaussian, nu: 2}, {M: [theta]}), "nu must lie in"),
         ((prior, {prior: [1, -1]}), "negative"),
         ((prior * loss, {prior: [1, 1], loss: [1, 2, 3]}), "M has 2 points"),
-        ((prior, {prior: normal(0)}, {M: [s]}), "narrower"),
+        ((prior, {prior: normal(0)}, {M: [s]}), "reaches beyond"),
         ((t, {t: normal}), "call it"),
     ],
 )

@@ -35,6 +35,8 @@ def minimize(functional: Expr, unknowns: Any, subject_to: Any = ()) -> Optimum:
         raise InputError("name at least one unknown, and each only once")
     for unknown in symbols:
         check_unknown(functional, unknown)
+        if unknown.is_integer:
+            raise UnsupportedError(f"{unknown} is an integer: make it real, and compare the two neighbours")
     objective = reduce(exact(functional))
     constraints = constraints_of(objective, symbols, as_list(subject_to))
     held = {
@@ -130,7 +132,10 @@ def _optimum(
         multipliers={one.multiplier: one.multiplier for one in constraints} | system.multipliers,
         is_minimum=is_minimum,
         kind=kind,
-        assumed=tuple(stated),
+        assumed=(
+            *provisos([Gt(fact.rhs, 0, evaluate=False) for fact in masses.values()], objective),
+            *stated,
+        ),
         assumes_finite=lagrangian.has(Functional),
         steps=(*steps, *system.steps),
     )
@@ -139,7 +144,12 @@ def _optimum(
 
 def _masses(unknowns: list[Symbol], constraints: list[Constraint]) -> dict[Symbol, Basic]:
     """For each unknown whose mass the constraints give, that fact."""
-    return {u: Eq(Mass(u), mass) for u in unknowns for one in constraints if (mass := one.mass_of(u))}
+    return {
+        u: Eq(Mass(u), mass, evaluate=False)
+        for u in unknowns
+        for one in constraints
+        if (mass := one.mass_of(u))
+    }
 
 
 def _classified(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from sympy import Add, Basic, Expr, Mul, Ne, Rel, count_ops
+from sympy import Add, Basic, Expr, Mul, Ne, Rel, S, count_ops
 
 from symign.algebra.folding import folded
 from symign.algebra.signs import assuming, decide, is_negative, is_nonzero, is_positive
@@ -11,6 +11,8 @@ from symign.algebra.signs import assuming, decide, is_negative, is_nonzero, is_p
 def provisos(needed: Iterable[Basic], like: Expr) -> list[Basic]:
     """Relations that imply all those `needed`, none of them shown to follow from the ones before it."""
     stated: list[Basic] = []
+    # An infinite factor is not zero.
+    needed = [one for one in needed if not (isinstance(one, Ne) and S.ComplexInfinity in one.args)]
     for relation in sorted(needed, key=lambda one: (isinstance(one, Ne), count_ops(one))):
         with assuming(*stated):
             plain = _plain(relation, like)

@@ -107,7 +107,7 @@ class System:
         self.constraints.remove(constraint)
         self._found_multiplier(constraint, needed.value)
         kept = [one for one in root.conditions if not one.has(constraint.multiplier, *integrals)]
-        return Root(value, (*kept, Gt(mass, 0, evaluate=False)))
+        return Root(value, tuple(kept))
 
     def _eliminate(self, constraint: Constraint) -> None:
         if constraint not in self.constraints or not self.is_solved:

@@ -1,6 +1,6 @@
 """Functional derivatives: the chain rule, run backwards through nested integrals."""
 
-from sympy import Add, Basic, Dummy, Expr, S, Symbol
+from sympy import Add, Basic, Dummy, Expr, Piecewise, S, Symbol
 
 from symign.calculus.variational.jumps import refuse_jumps
 from symign.core.spaces import At, Field, Functional, Node, Space, SpaceIntegral, names_of, varies_over
@@ -14,6 +14,10 @@ def derivative(functional: Expr, unknown: Symbol) -> Expr:
     """
     refuse_jumps(functional, unknown)
     if not isinstance(unknown, Field):
+        if isinstance(functional, Piecewise):
+            # Where the functional is infinite it has no slope.
+            slopes = (S.NaN if case.is_infinite else case.diff(unknown) for case, _ in functional.args)
+            return Piecewise(*zip(slopes, (case.cond for case in functional.args), strict=True))
         return functional.diff(unknown)
     fixed = varies_over(functional)
     for node in functional.atoms(Functional):

@@ -3,21 +3,23 @@
 import gc
 import multiprocessing
 import os
-import signal
 import subprocess
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import mpmath
+import psutil
 
 from symign import SymignError
 
 # The sets of tasks, from the most tuned to the least.
 FIRST, LATER, HELD_OUT = SETS = ("first", "later", "held out")
 OURS = "symign"
-OUR_CAP, PEER_CAP = 60, 2
+OUR_CAP, PEER_CAP, TRUTH_CAP = 10, 2, 15
 # Limits on the wall clock, which only a fault should reach: for a whole solver, and for reading its answer.
 STALL_SECONDS, READING_SECONDS = 300, 20
 
@@ -90,7 +92,6 @@ def forked(solver, cap):
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def child():
-        os.setpgid(0, 0)
         clock = Clock(sender)
         try:
             answer = solver(clock)
@@ -117,8 +118,10 @@ def forked(solver, cap):
     except (EOFError, OSError):
         return Result("crashed", note="the process died"), None
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        for descendant in psutil.Process(process.pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                descendant.kill()
+        process.kill()
         process.join()
         receiver.close()
 
@@ -156,9 +159,9 @@ def attempt(solver, truth, digits, cap):
 
 def measure(task, peers):
     """The results of symign and of those of `peers` that can take the task, by name."""
-    found, truth = forked(lambda _: task.truth(), OUR_CAP)
+    found, truth = forked(lambda clock: clock(task.truth, os.getpid()), TRUTH_CAP)
     if found.status != "answered":
-        raise RuntimeError(f"the truth of {task.name} could not be computed: {found.note}")
+        raise RuntimeError(f"the truth of {task.name} could not be computed: {found}")
     runs = task.ours if isinstance(task.ours, list) else [task.ours]
     # Unlike a peer, symign is right only if every run is.
     ours = min(
@@ -171,3 +174,17 @@ def measure(task, peers):
         name: attempt(one, truth, task.digits, cap) for name, one in task.peers.items() if name in peers
     }
     return {OURS: ours, **theirs}
+
+
+def measurements(tasks, peers, jobs):
+    """The results of each task, in order. Tasks hold closures, so the workers inherit them by forking."""
+    context = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(jobs, context, _inherited.extend, (tasks,)) as pool:
+        yield from pool.map(partial(_measure_inherited, peers), range(len(tasks)))
+
+
+_inherited = []
+
+
+def _measure_inherited(peers, index):
+    return measure(_inherited[index], peers)

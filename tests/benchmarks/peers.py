@@ -41,7 +41,7 @@ class Program(StrPrinter):
     def session(self, clock, setup, work, *afterwards, point=None):
         """Time `work` alone, and return the last line that each command `afterwards` prints."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        program = subprocess.Popen(self.COMMAND, text=True, **pipes)  # The harness kills it.
+        program = subprocess.Popen(self.COMMAND, text=True, **pipes)
 
         def run(commands):
             print(commands, self.DONE, sep="\n", file=program.stdin, flush=True)
@@ -57,9 +57,13 @@ class Program(StrPrinter):
                     lines.append(line.strip())
             raise Unsolved("the program ended")
 
-        run(setup)
-        clock(lambda: run(work), program.pid)
-        return [run(command) for command in afterwards]
+        try:
+            run(setup)
+            clock(lambda: run(work), program.pid)
+            return [run(command) for command in afterwards]
+        finally:
+            program.kill()
+            program.wait()
 
 
 class Algebra(Program):
@@ -113,7 +117,7 @@ class Maxima(Algebra):
             f"assume({facts})$",
             f"answer: errcatch({work})",
             "print(answer)",
-            f"print(flatten(errcatch(float(rectform(float(subst([{values}], totaldisrep(answer))))))))",
+            f"print(flatten(errcatch(float(realpart(float(subst([{values}], totaldisrep(answer))))))))",
         )
 
     def reply(self, question, point):
@@ -208,7 +212,7 @@ def by_sympy(work, formula, point, read=values_only):
 
 
 def by_mpmath(work, digits):
-    """`work` returns a list of numbers, and calls its argument on the part that is timed."""
+    """`work` is a solver, which is run at rising working precisions."""
     return Rising(mpmath.workdps(precision)(work) for precision in precisions(digits))
 
 

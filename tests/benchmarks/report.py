@@ -5,7 +5,7 @@ from statistics import median
 
 from harness import OURS, SETS
 
-# The description, the kind, the task if only one, the peer, and the test of its time over symign's.
+# The description, the kind, the task if only one, and the least ratio of SymPy's time to symign's.
 TARGETS = [
     ("Limits of deviations, 10 times faster than `sympy.limit`", "limit of a deviation", "", 10),
     ("`import symign` within 1.3 times `import sympy`", "start-up", "`import symign`", 1 / 1.3),

@@ -5,14 +5,13 @@ import os
 import pkgutil
 import platform
 import re
-import signal
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import report
 import sympy
-from harness import HELD_OUT, OURS, SETS, measure
+from harness import HELD_OUT, OURS, SETS, measurements
 from peers import INSTALLED
 
 import symign
@@ -48,11 +47,10 @@ def machine(peers):
     )
 
 
-def run(tasks, peers, write=False):
+def run(tasks, peers, jobs=1, write=False):
     """Print the tables, and return the exit status: 1 if symign was wrong or crashed."""
     rows, faults = [], []
-    for task in tasks:
-        results = measure(task, peers)
+    for task, results in zip(tasks, measurements(tasks, peers, jobs), strict=True):
         rows.append((task, results))
         cells = (f"{name} {report.cell(one)} {one.note[:80]}".strip() for name, one in results.items())
         print(f"{task.kind}, {task.name}: {'; '.join(cells)}", file=sys.stderr)
@@ -76,17 +74,17 @@ def main():
         "--peers", nargs="*", choices=INSTALLED, default=INSTALLED, help="only these, or none"
     )
     parser.add_argument("--write", action="store_true", help="put the summary into docs/benchmarks.md")
+    parser.add_argument("--jobs", type=int, help="tasks at a time: 2 in a whole run, and otherwise 1")
     options = parser.parse_args()
+    is_part = bool(options.groups or options.k or options.set)
     if unknown := set(options.groups) - set(GROUPS):
         parser.error(f"no group {min(unknown)}: choose from {', '.join(GROUPS)}")
-    if options.write and (options.groups or options.k or options.set):
+    if options.write and is_part:
         parser.error("--write needs a run of all the tasks")
-    # An exit unwinds the harness, which then kills the solver that is running.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     sys.set_int_max_str_digits(0)
     load_libraries()
     # Whoever works on a part must not see its held-out tasks by accident.
-    sets = [options.set] if options.set else set(SETS) - {HELD_OUT} if options.groups or options.k else SETS
+    sets = [options.set] if options.set else set(SETS) - {HELD_OUT} if is_part else SETS
     tasks = [
         task
         for group in options.groups or GROUPS
@@ -96,7 +94,7 @@ def main():
     if not tasks:
         parser.error("no task matches")
     sympy.core.cache.clear_cache()
-    return run(tasks, options.peers, options.write)
+    return run(tasks, options.peers, options.jobs or (1 if is_part else 2), options.write)
 
 
 if __name__ == "__main__":

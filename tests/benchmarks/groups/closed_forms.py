@@ -2,7 +2,7 @@
 
 import sympy as sp
 from formulas import at_point, by_quadrature
-from harness import FIRST, LATER, Task
+from harness import FIRST, HELD_OUT, LATER, Task
 from peers import integrators
 from sympy import exp, factorial, gamma, log, oo, pi, sqrt
 
@@ -55,6 +55,22 @@ FAMILIES = {
         "Lomax": (lambda x, a: a * (1 + x) ** (-a - 1), POSITIVE, [POSITIVE], ["KL", "deviation"]),
         "second success": (lambda k, a: (k + 1) * a**2 * (1 - a) ** k, COUNTS, [UNIT], ["KL", "deviation"]),
     },
+    HELD_OUT: {
+        "Weibull": (lambda x, a: 3 * a * x**2 * exp(-a * x**3), POSITIVE, [POSITIVE], ALL),
+        "Gumbel": (lambda x, m: exp(m - x - exp(m - x)), REAL, [REAL], ALL),
+        "rising power": (
+            lambda x, a: a * (a + 1) * x * (1 - x) ** (a - 1),
+            UNIT,
+            [POSITIVE],
+            ["KL", "deviation"],
+        ),
+        "shifted Poisson": (
+            lambda k, a: a ** (k + 1) / (factorial(k + 1) * (exp(a) - 1)),
+            COUNTS,
+            [POSITIVE],
+            ["KL", "deviation"],
+        ),
+    },
 }
 
 
@@ -83,16 +99,18 @@ def task(group, name, quantity, density, support, ranges):
     # A peer is spared the masses, gets its logarithms and powers split, and need not tidy its answer.
     x = sp.Symbol("x", integer=True, nonnegative=True) if discrete else si.Parameter("x", *ends)
     p, q, total = density(x, *first), density(x, *second), sp.Sum if discrete else sp.Integral
+    # On the line the truth stops where the tails are negligible, since mpmath would choke on exp(exp(x)).
+    span = (x, -100, 100) if ends == REAL else (x, *ends)
     if quantity == "deviation":
         term = sp.powsimp(sp.expand_power_base(p**d * q ** (1 - d), force=True))
         posed = (1 - total(term, (x, *ends))) / (d * (1 - d))
-        defined = (1 - total(p**d * q ** (1 - d), (x, *ends))) / (d * (1 - d))
+        defined = (1 - total(p**d * q ** (1 - d), span)) / (d * (1 - d))
     else:
         logarithm = log(p) - log(q) if quantity == "KL" else -log(p)
         posed = total(p * sp.expand_log(logarithm, force=True), (x, *ends))
-        defined = total(p * logarithm, (x, *ends))
+        defined = total(p * logarithm, span)
     peers = integrators(posed, POINT)
-    kinks = POINT["a1"], POINT["a2"]
+    kinks = -10, POINT["a1"], POINT["a2"], 10
     return Task(
         "closed form", f"{name} {quantity}", group, lambda: by_quadrature(defined, POINT, kinks), ours, peers
     )

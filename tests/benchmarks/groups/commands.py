@@ -1,5 +1,6 @@
 """Whole processes, with their start-up and their workers: imports, and each use of the command."""
 
+import compileall
 import json
 import sys
 import tempfile
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import sympy as sp
 from formulas import at_point
-from harness import FIRST, LATER, Task, Unsolved
+from harness import FIRST, HELD_OUT, LATER, Task, Unsolved
 
 import symign as si
 
@@ -35,6 +36,15 @@ NUMBERS = {
             "intnum(x = 0, [oo, 1], exp(-x^2))",
         ),
     ],
+    HELD_OUT: [
+        (
+            r"\sum_{k=1}^\infty \frac{1}{k^2 (k + 1)}",
+            100,
+            sp.pi**2 / 6 - 1,
+            "nsum(lambda k: 1 / (k**2 * (k + 1)), [1, inf])",
+            "sumnum(k = 1, 1 / (k^2 * (k + 1)))",
+        )
+    ],
 }
 # The arguments, a point, and there the entropy and the first component of the metric.
 SHEETS = {
@@ -46,6 +56,7 @@ SHEETS = {
             [1 - sp.log(3), sp.Rational(1, 9)],
         ),
     },
+    HELD_OUT: {"beta": (["beta"], {"a": "2", "b": "1"}, [sp.S.Half - sp.log(2), sp.Rational(1, 4)])},
 }
 SECTION = r"""
 \section{Case @}
@@ -67,10 +78,20 @@ A student wrote
 
 $$\int_0^\infty e^{-@ \lambda x} \, dx = \frac{2}{@ \lambda}.$$
 """
+MOMENTS = r"""
+\section{Order @}
+For $\sigma > 0$, let $g(x) = e^{-x^2 / (@ \sigma^2)}$. Then
+\begin{align}
+  \int_0^\infty x g(x) \, dx &= \frac{@ \sigma^2}{2}, \\
+  \sum_{k=0}^\infty \frac{k}{@^k} &= \frac{@}{(@ - 1)^2}, \\
+  \int_0^1 t^{@} \log t \, dt &= \frac{1}{(@ + 1)^2}.
+\end{align}
+"""
 # A section in which @ is its number, the file's suffix, the numbers of sections, and which claims hold.
 PAPERS = {
     FIRST: {"powers": (SECTION, ".tex", [15, 150], [True] * 4)},
     LATER: {"waiting times": (NOTE, ".md", [5], [True, False])},
+    HELD_OUT: {"moments": (MOMENTS, ".tex", [10], [True, True, False])},
 }
 
 
@@ -133,6 +154,8 @@ def shipped(clock):
 
 
 def tasks():
+    # An installed package has its bytecode, as SymPy does, even where Python is told not to write any.
+    compileall.compile_dir(Path(si.__file__).parent, quiet=2)
     for name, row in START_UP.items():
         peers = {"SymPy": printing([*PYTHON, "import sympy; print(sympy.__name__)"], "sympy")}
         yield Task("start-up", name, FIRST, lambda: True, printing(*row), peers)

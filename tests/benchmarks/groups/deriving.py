@@ -5,7 +5,7 @@ import re
 import mpmath
 import sympy as sp
 from formulas import at_point, by_quadrature
-from harness import LATER, Task, Unsolved
+from harness import HELD_OUT, LATER, Task, Unsolved
 from peers import by_python, simplifiers
 from sympy import cos, exp, gamma, log, oo, pi, sin, sqrt
 
@@ -22,6 +22,11 @@ SIMPLE = {
         "gamma functions": (gamma(a + 3) * gamma(b) / (gamma(a + 1) * gamma(b + 1) * (a + 2)), (a + 1) / b),
         "sines": (sin(a + b) * cos(b) - cos(a + b) * sin(b), sin(a)),
         "165 terms": (sp.expand((1 + a + b + u) ** 8) / sp.expand((1 + a + b + u) ** 7), 1 + a + b + u),
+    },
+    HELD_OUT: {
+        "logistic": (1 / (1 + exp(-a)) + 1 / (1 + exp(a)) + (exp(2 * b) - 1) / (exp(b) + 1), exp(b)),
+        "roots": ((a - b) / (sqrt(a) + sqrt(b)) + sqrt(a * b) / sqrt(a), sqrt(a)),
+        "partial fractions": (sum(1 / ((a + n) * (a + n + 1)) for n in range(25)), 25 / (a * (a + 25))),
     },
 }
 
@@ -55,6 +60,13 @@ FUNCTIONALS = {
             False,
         ),
     },
+    HELD_OUT: {
+        "reverse KL": (
+            si.Mean(loss**2, eta) + a * si.KL(prior, eta),
+            total(lambda e, p, l, a, _: l**2 * e + a * generalised_kl(p, e)),
+            False,
+        ),
+    },
 }
 
 X = si.Space("X")
@@ -68,6 +80,13 @@ SPECIAL = {
             exp(-(x**2) / 2) / sqrt(2 * pi),
         ),
         "exponential, gamma truth": ((0, oo), exp(theta - x * exp(theta)), x * exp(-x)),
+    },
+    HELD_OUT: {
+        "Rayleigh, Maxwell truth": (
+            (0, oo),
+            x * exp(theta - x**2 * exp(theta) / 2),
+            sqrt(2 / pi) * x**2 * exp(-(x**2) / 2),
+        )
     },
 }
 

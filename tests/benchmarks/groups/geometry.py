@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement, product
 import mpmath
 import sympy as sp
 from formulas import at_point, by_quadrature, function, plain
-from harness import FIRST, LATER, Task
+from harness import FIRST, HELD_OUT, LATER, Task
 from peers import GIAC, MAXIMA, by_python, by_sympy, integrators
 from sympy import acos, acosh, exp, factorial, gamma, log, oo, pi, sin, sqrt
 
@@ -25,10 +25,18 @@ DENSITIES = {
         "Cauchy": (b / (pi * (b**2 + (y - m) ** 2)), (y, -oo, oo), [m, b]),
         "Poisson": (a**k * exp(-a) / factorial(k), (k, 0, oo), [a]),
     },
+    HELD_OUT: {
+        "inverse gamma": (b**a * x ** (-a - 1) * exp(-b / x) / gamma(a), (x, 0, oo), [a, b]),
+        "Lomax": (a * b**a / (b + x) ** (a + 1), (x, 0, oo), [a, b]),
+    },
 }
 # The probabilities of a model in u, for its volume and Jeffreys' prior.
 TABLES = {
     LATER: {"coin": [u, 1 - u], "Hardy–Weinberg": [u**2, 2 * u * (1 - u), (1 - u) ** 2]},
+    HELD_OUT: {
+        "a split outcome": [u, u * (1 - u), (1 - u) ** 2 / 3, 2 * (1 - u) ** 2 / 3],
+        "squared chance": [u**2, 1 - u**2],
+    },
 }
 
 
@@ -79,6 +87,10 @@ METRICS = {
         "normal, 2": diagonal(lambda _, s: (1 / s**2, 2 / s**2)),
         "sphere, 3": diagonal(lambda s, t, _: (1, sin(s) ** 2, sin(s) ** 2 * sin(t) ** 2)),
     },
+    HELD_OUT: {
+        "log barrier, 4": hessian(lambda t: 1 / (1 + t) ** 2, 1, 4),
+        "warped, 3": diagonal(lambda s, t, _: (1 + s**2, exp(2 * s), (s + t) ** 2)),
+    },
 }
 
 
@@ -108,6 +120,10 @@ DISTANCES = {
         ("normal", [0, 1], [2, 3], 30, sqrt(2) * acosh(2)),
         ("bernoulli", [0.1], [0.7], 30, 2 * acos(sqrt(7) / 10 + sqrt(27) / 10)),
         ("gamma", [2, 3], [7, 8], 20, None),
+    ],
+    HELD_OUT: [
+        ("cauchy", [0, 1], [3, 2], 30, acosh(sp.Rational(7, 2)) / sqrt(2)),
+        ("gamma", [3, 1], [9, 2], 30, None),
     ],
 }
 

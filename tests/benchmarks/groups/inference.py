@@ -6,7 +6,7 @@ from functools import partial
 import mpmath
 import sympy as sp
 from formulas import at_point, function
-from harness import FIRST, LATER, Task
+from harness import FIRST, HELD_OUT, LATER, Task
 from peers import PARI, by_mpmath, by_pari
 from sympy import exp, factorial, gamma, log, oo, pi, sqrt
 
@@ -49,6 +49,20 @@ POSTERIORS = {
             lambda v, w: r**w * exp(-r * len(v)),
         ),
     },
+    HELD_OUT: {
+        "exponential, log-logistic prior": (
+            EXPONENTIAL,
+            r / (1 + r**2) ** 2,
+            50,
+            lambda v, w: r ** len(v) * exp(-r * w),
+        ),
+        "Cauchy, normal prior": (
+            CAUCHY,
+            exp(-(t**2) / 8),
+            12,
+            lambda v, _: 1 / sp.prod(1 + (one - t) ** 2 for one in v),
+        ),
+    },
 }
 # The same with many data, for a likelihood r^a exp(−b r), with (a, b) from their number and sum.
 LARGE = {
@@ -56,16 +70,27 @@ LARGE = {
         "Poisson, gamma prior": (POISSON, r * exp(-r), [10**4, 10**6], lambda n, w: (w, n)),
         "exponential, half-Cauchy prior": (EXPONENTIAL, 1 / (1 + r**2), [10**4, 10**6], lambda n, w: (n, w)),
     },
+    HELD_OUT: {"Poisson, Lomax prior": (POISSON, 1 / (1 + r) ** 3, [10**5], lambda n, w: (w, n))},
 }
 # The model, the size of the data, and where Newton's method starts.
 ESTIMATES = {
     LATER: {"gamma": (GAMMA, 50, [1, 1]), "logistic": (LOGISTIC, 1000, [1]), "Cauchy": (CAUCHY, 20, [0.7])},
+    HELD_OUT: {
+        "Weibull": ((r * s * x ** (r - 1) * exp(-s * x**r), HALF_LINE, [r, s]), 40, [1, 1]),
+        "hyperbolic secant": ((1 / (pi * sp.cosh(x - t)), LINE, [t]), 100, [1]),
+    },
 }
 # The numbers of theories and of outcomes, then β, δ and ν.
-GROUND_STATES = {LATER: [(3, 3, "1/2", "1/2", "1/2"), (20, 10, "1", "1/3", "1/4")]}
+GROUND_STATES = {
+    LATER: [(3, 3, "1/2", "1/2", "1/2"), (20, 10, "1", "1/3", "1/4")],
+    HELD_OUT: [(8, 5, "3/2", "2/3", "1/3")],
+}
 # The probabilities of two models in u, and the data.
 COMPARISONS = {
     LATER: {"two coins": ([[u, 1 - u], [u, u * (1 - u), (1 - u) ** 2]], [0, 1, 1, 0, 0])},
+    HELD_OUT: {
+        "two dice": ([[u**2, 2 * u * (1 - u), (1 - u) ** 2], [u / 2, u / 2, 1 - u]], [0, 2, 1, 1, 2, 0, 1])
+    },
 }
 
 

@@ -3,7 +3,7 @@
 import mpmath
 import sympy as sp
 from formulas import function, plain, put
-from harness import FIRST, LATER, Task
+from harness import FIRST, HELD_OUT, LATER, Task
 from peers import GIAC, MAXIMA, by_python, by_sympy
 from sympy import besseli, cos, exp, gamma, log, oo, sin, sqrt, zeta
 
@@ -46,6 +46,13 @@ OVERLAPS = {
         "Laplace": ((1 - d) * exp(-d * a) - d * exp(-(1 - d) * a)) / (1 - 2 * d),
         "zeta": exponential_family(lambda k: zeta(k + 1), (a, b)),
     },
+    HELD_OUT: {
+        "Weibull": exponential_family(lambda k: 1 / k, (a**3, b**3)),
+        "positive Poisson": (exp(a**d * b ** (1 - d)) - 1) / ((exp(a) - 1) ** d * (exp(b) - 1) ** (1 - d)),
+        "logarithmic": log(1 - u**d * v ** (1 - d)) / -((-log(1 - u)) ** d * (-log(1 - v)) ** (1 - d)),
+        "Fisher's sphere": exponential_family(lambda k: sp.sinh(k) / k, (a, b)),
+        "Nakagami": exponential_family(lambda m, w: gamma(m) / w**m, (a, b), (a / r, b / s)),
+    },
 }
 # Other limits: the formula, its variable and the point.
 OTHERS = {
@@ -54,6 +61,10 @@ OTHERS = {
         "power mean": ((u * a**x + (1 - u) * b**x) ** (1 / x), x, 0),
         "Student's constant": (gamma((x + 1) / 2) / (sqrt(x) * gamma(x / 2)), x, oo),
         "fourth order": ((cos(sin(a * x)) - cos(a * x)) / x**4, x, 0),
+    },
+    HELD_OUT: {
+        "compound interest": (x * (exp(a) - (1 + a / x) ** x), x, oo),
+        "gamma near its pole": (gamma(a * x) - 1 / (a * x), x, 0),
     },
 }
 

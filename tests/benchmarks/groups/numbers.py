@@ -3,7 +3,7 @@
 import mpmath
 import sympy as sp
 from formulas import at_point, function
-from harness import FIRST, LATER, Rising, Task
+from harness import FIRST, HELD_OUT, LATER, Rising, Task
 from peers import PARI, by_mpmath, by_pari
 from sympy import (
     Catalan,
@@ -46,6 +46,10 @@ SINGULAR = {
         ((1 - x**3) ** -third, beta(third, 2 * third) / 3, "0, [1, -1/3]"),
         (log(x) / sqrt(1 - x), 4 * log(2) - 4, "0, 1"),
     ],
+    HELD_OUT: [
+        (x**-third / sqrt(1 - x**2), beta(third, half) / 2, "[0, -1/3], [1, -1/2]"),
+        (exp(-x) / sqrt(x), sqrt(pi) * erf(1), "[0, -1/2], 1"),
+    ],
 }
 # The integrand, its range, its integral, the digits, and PARI's ends, with the decay at infinity.
 INTEGRALS = {
@@ -58,6 +62,12 @@ INTEGRALS = {
         (exp(2 * cos(x)), (0, pi), pi * besseli(0, 2), 30, "0, Pi"),
         (exp(-x - 1 / x), (0, oo), 2 * besselk(1, 2), 50, "0, [oo, 1]"),
     ],
+    HELD_OUT: [
+        (x * sin(x) / (1 + cos(x) ** 2), (0, pi), pi**2 / 4, 30, "0, Pi"),
+        (log(1 + exp(-x)), (0, oo), pi**2 / 12, 50, "0, [oo, 1]"),
+        (log(1 + x**2) / (4 + x**2), (0, oo), pi * log(3) / 2, 30, "0, oo"),
+        (x**2 * atan(x), (0, 1), (pi - 2 + 2 * log(2)) / 12, 200, "0, 1"),
+    ],
 }
 # The term from k = 1, the sum, the digits, and PARI's functions for such a series.
 SMOOTH, ALTERNATING, FAST = ["sumnum", "sumnummonien", "sumpos"], ["sumalt"], ["suminf"]
@@ -69,6 +79,11 @@ SERIES = {
         (1 / (2**k * k**2), pi**2 / 12 - log(2) ** 2 / 2, 300, FAST),
         (3**k / factorial(k) ** 2, besseli(0, 2 * sqrt(3)) - 1, 30, FAST),
     ],
+    HELD_OUT: [
+        (1 / (k * (2 * k + 1)), 2 - 2 * log(2), 50, SMOOTH),
+        ((-1) ** k / (2 * k - 1) ** 3, -(pi**3) / 32, 100, ALTERNATING),
+        (factorial(k) ** 2 / (k**2 * factorial(2 * k)), pi**2 / 18, 100, FAST),
+    ],
 }
 # The expression, another form of it, and the digits.
 PLAIN = {
@@ -77,6 +92,14 @@ PLAIN = {
         (gamma(Rational(1, 7)) * gamma(Rational(6, 7)), pi / sin(pi / 7), 1000),
         (log(2 + sqrt(3)) * exp(third), sp.acosh(2) * sp.cbrt(sp.E), 5000),
     ],
+    HELD_OUT: [
+        (gamma(third) * gamma(5 * third / 2), 2**third * sqrt(pi) * gamma(2 * third), 50),
+        (
+            log(3) + exp(2 * third) * cos(1),
+            2 * sp.atanh(half) + sp.cbrt(sp.E) ** 2 * (1 - 2 * sin(half) ** 2),
+            2000,
+        ),
+    ],
 }
 # The integrand over the unit square, its integral, and the digits.
 DOUBLE = {
@@ -84,6 +107,10 @@ DOUBLE = {
         (1 / (1 + x * y), pi**2 / 12, 20),
         (exp(-((x - y) ** 2)), sqrt(pi) * erf(1) + exp(-1) - 1, 20),
         (1 / sqrt(1 + x**2 + y**2), log(2 + sqrt(3)) - pi / 6, 20),
+    ],
+    HELD_OUT: [
+        (log(1 + x + y), 9 * log(3) / 2 - 4 * log(2) - 3 * half, 20),
+        (x * cos(x * y), 1 - cos(1), 30),
     ],
 }
 

@@ -2,7 +2,7 @@
 
 import sympy as sp
 from formulas import at_point
-from harness import FIRST, LATER, Task, Unsolved
+from harness import FIRST, HELD_OUT, LATER, Task, Unsolved
 from peers import simplifiers
 from sympy import Integral, Sum, atan, cos, exp, factorial, gamma, log, oo, pi, sin, sqrt, tanh
 from sympy.parsing.latex import parse_latex
@@ -47,7 +47,14 @@ TRUE = {
         r"\sum_{k=1}^\infty \frac{k}{2^k} = 2",
         r"\sum_{k=1}^\infty \frac{1}{k^4} = \frac{\pi^4}{90}",
         r"\lim_{t \to 0} \frac{a^t - 1}{t} = \ln(a)",
-    ]
+    ],
+    HELD_OUT: [
+        r"\frac{a}{a + b} \cdot \frac{b}{a + b} = \frac{1}{4} - \frac{(a - b)^2}{4 (a + b)^2}",
+        r"\frac{d}{dx} \arctan(\frac{x}{s}) = \frac{s}{s^2 + x^2}",
+        r"\int_0^\infty x^3 e^{-\frac{x^2}{2 \sigma^2}} dx = 2 \sigma^4",
+        r"\int_0^\infty \frac{\ln(x)}{x^2 + a^2} dx = \frac{\pi \ln(a)}{2 a}",
+        r"\sum_{k=1}^\infty \frac{1}{k^2 + 2 k} = \frac{3}{4}",
+    ],
 }
 FALSE = {
     FIRST: [
@@ -57,7 +64,11 @@ FALSE = {
         r"\int_0^\infty x^2 \lambda e^{-\lambda x} dx = \frac{1}{\lambda^2}",
         r"\int_{-\infty}^\infty e^{-a x^2} dx = \sqrt{\frac{2 \pi}{a}}",
         r"\sum_{k=0}^\infty \frac{k^2 \lambda^k}{k!} e^{-\lambda} = \lambda^2",
-    ]
+    ],
+    HELD_OUT: [
+        r"\cos(2 x) = 1 - \sin^2(x)",
+        r"\int_1^\infty \frac{a \ln(x)}{x^{a + 1}} dx = \frac{1}{a^2}",
+    ],
 }
 
 a, b, x = (si.Parameter(name, 0, oo) for name in "abx")
@@ -77,6 +88,11 @@ EQUATIONS = {
         "a wrong sign": (cos(a + b), cos(a) * cos(b) + sin(a) * sin(b), False),
         "a wrong factor": (Integral(1 / (a**2 + x**2), (x, 0, oo)), pi / a, False),
     },
+    HELD_OUT: {
+        "softplus": (log(1 + exp(a)) - log(1 + exp(-a)), a, True),
+        "a beta integral": (Integral(x**a / (1 + x) ** (a + 3), (x, 0, oo)), 1 / ((a + 1) * (a + 2)), True),
+        "a wrong power": (Integral(x**2 * exp(-x / b), (x, 0, oo)), 2 * b**2, False),
+    },
 }
 X = si.Space("X")
 p, q = X.density("p"), X.density("q")
@@ -87,6 +103,10 @@ ABSTRACT = {
         "KL as a limit": (si.Equal(si.Limit(si.Deviation(delta, p, q), delta, 1), si.KL(p, q)), True),
         "Hellinger below KL": (si.LessEqual(X.integral((sqrt(p) - sqrt(q)) ** 2), si.KL(p, q)), True),
         "KL is symmetric": (si.Equal(si.KL(p, q), si.KL(q, p)), False),
+    },
+    HELD_OUT: {
+        "scaling": (si.Equal(si.Deviation(delta, a * p, a * q), a * si.Deviation(delta, p, q)), True),
+        "a lost mass": (si.Equal(si.KL(p, q), X.integral(p * log(p / q))), False),
     },
 }
 # A formula in LaTeX, and in Python.
@@ -100,6 +120,16 @@ FORMULAS = {
         "60 terms": (
             " + ".join(rf"\frac{{x^{{{n}}}}}{{a + {n}}}" for n in range(1, 61)),
             sum(x**n / (a + n) for n in range(1, 61)),
+        ),
+    },
+    HELD_OUT: {
+        "a divergence": (
+            r"\ln(\frac{b}{a}) + \frac{a^2 + (x - 1)^2}{2 b^2} - \frac{1}{2}",
+            log(b / a) + (a**2 + (x - 1) ** 2) / (2 * b**2) - sp.S.Half,
+        ),
+        "30 sines": (
+            " + ".join(rf"e^{{-{n} a}} \sin({n} x)" for n in range(1, 31)),
+            sum(exp(-n * a) * sin(n * x) for n in range(1, 31)),
         ),
     },
 }

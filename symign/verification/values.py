@@ -8,7 +8,9 @@ from operator import itemgetter
 from typing import Any
 
 from flint import acb, arb, fmpq
-from sympy import Abs, Basic, Expr, Float, I, Integral, Product, Rational, S, Sum, Symbol, cos, exp, sin
+from sympy import Abs, Basic, Expr, Float, I, Integral, Product, Rational, S, Sum, Symbol, cos, exp, sign, sin
+from sympy.concrete.expr_with_limits import ExprWithLimits
+from sympy.core.relational import Relational
 
 from symign.algebra.rational import is_zero
 from symign.numerics.evaluate import enclose
@@ -66,13 +68,27 @@ def value_at(expression: Expr, point: Point, digits: int) -> Value:
     # Only an exact substitution can land on a switch that lies at an irrational value.
     irrational = {s: used.pop(s) for s, v in list(used.items()) if not (v.is_Rational or _is_astronomic(v))}
     if irrational:
-        expression = _substituted(expression.subs, irrational)
+        expression = _substituted(_with_switches_set(expression, point).subs, irrational)
     if expression is S.NaN or expression is S.ComplexInfinity:
         raise NoValueError("it is undefined")
     value = (approached if has_limit(expression) else enclose)(expression, digits, used)
     if not is_infinite(value) and not value.is_finite():
         raise PrecisionError(f"no digit of it could be found at a precision of {digits} digits")
     return value
+
+
+def _with_switches_set(expression: Expr, point: Point) -> Expr:
+    """SymPy misjudges the sign of a zero that is not manifest, so it is not asked."""
+    bound = {one for node in expression.atoms(ExprWithLimits) for one in node.variables}
+    bound |= {node.args[1] for node in expression.atoms(*LIMITS)}
+    settled = {}
+    for node in expression.atoms(Relational, sign):
+        if symbols_of(node) <= set(point) - bound:
+            side = sign_at(node.lhs - node.rhs if node.is_Relational else node.args[0], point)
+            if side is None:
+                raise PrecisionError(f"{node} could not be decided there")
+            settled[node] = node.func(side, 0) if node.is_Relational else S(side)
+    return expression.xreplace(settled)
 
 
 def real_at(expression: Expr, point: Point, digits: int) -> arb | None:

@@ -77,7 +77,13 @@ FILLINGS = {
     ),
     "root": (
         ["a - spot", "a/spot - 1", "log(a/spot)", "a**2 - spot", "sqrt(a) - spot", "1/a - spot"],
-        ["a**3 + a - spot", "a + log(a) - spot", "a*log(1 + a) - spot", "a + atan(a) - spot"],
+        [
+            "a**3 + a - spot",
+            "a + log(a) - spot",
+            "a*log(1 + a) - spot",
+            "a + atan(a) - spot",
+            "a**2 + a - spot",
+        ],
     ),
 }
 OUTER = ["hole"] * 6 + ["hole + B", "hole*B", "hole/Q", "hole**2", "atan(hole)", "Abs(hole)"]

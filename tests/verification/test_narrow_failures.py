@@ -81,3 +81,11 @@ def test_a_failure_on_a_circle_is_found():
 def test_data_whose_order_matters_are_not_taken_to_be_alike():
     # With all but the first datum alike, the sum would be -1 + (n - 1).
     assert si.verify(si.LessEqual(Sum((-1) ** k - data[k] ** 2, (k, 1, n)), 0))
+
+
+def test_a_zero_that_is_not_manifest_takes_its_own_case():
+    def claim(zero):
+        return si.Equal(Piecewise((1, zero**2 > 0), (2, True)), 1)
+
+    assert si.verify(claim(a**2 - a - 1)).counterexample.point[a].expand() == ((1 + sqrt(5)) / 2).expand()
+    assert not si.verify(claim(a + log(4 * a / 27)))

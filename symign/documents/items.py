@@ -65,6 +65,8 @@ class Link:
     is_approximate: bool = False
     # It holds up to an added constant.
     has_constant: bool = False
+    # Its chain is only up to a constant, so that even its "=" may drop one.
+    is_loose: bool = False
     # What a constant factor or term may be constant in, if the chain says.
     variables: tuple[str, ...] = ()
     # Earlier equations that may tie its symbols together, each with its line.

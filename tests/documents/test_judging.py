@@ -334,3 +334,45 @@ def test_an_inline_formula_may_go_on_in_the_text(check):
 )
 def test_a_condition_does_not_hold_by_what_is_taken_for_granted(check, text):
     assert not {"holds", "refuted"} & set(statuses(check(text)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ p(\mu \mid y) \propto e^{-(y-\mu)^2} e^{-\mu^2} = e^{-2(\mu - y/2)^2} \]",
+        r"\[ p(\theta \mid y) \propto \theta^y \theta^{a-1} (1-\theta) = \mathrm{Beta}(\theta; a + y, 2) \]",
+        r"\[ F = \ln(3x) + C = \ln x + C \]",
+        r"\[ p(y \mid m) \propto e^{-(y-m)^2} \propto e^{2ym - m^2} \]",
+        r"\[ t = n(n+1)/2 \propto n^2 \]",
+        r"At low temperature \[ n = \frac{1}{e^{x} + 1} = e^{-x} \]",
+        r"With $x \ll 1$, \[ f = \frac{x}{1-x} = x + x^2 \]",
+        r"So \[ f = \frac{x}{1-x} = x + x^2 \] as long as $x$ is small.",
+        r"\begin{align} f &= \frac{x}{1-x} \\ &= x + x^2 && \text{dropping the rest} \end{align}",
+        r"Try $n = 2$. \[ \lim_{n \to \infty} \frac{1}{n + 1} = \frac{1}{n + 1} = 0 \]",
+        r"\[ a \sim \mathrm{Gam}(2, 1) \] \[ a \mid y \sim \mathrm{Gam}(2 + 3, 2) = \mathrm{Gam}(5, 2) \]"
+        r"\[ E(a) = 5/2 \]",
+    ],
+)
+def test_a_customary_shorthand_is_no_error(check, text):
+    assert "refuted" not in statuses(check(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ p(\mu \mid y) \propto e^{-(y-\mu)^2} e^{-\mu^2} = e^{-(\mu - y/2)^2} \]",
+        r"\[ F = \ln(3x^2) + C = \ln x + C \]",
+        r"In the limit, \[ \lim_{n \to \infty} (1 + x/n)^n = e^{-x} \]",
+    ],
+)
+def test_a_shorthand_does_not_excuse_another_error(check, text):
+    assert statuses(check(text))[-1] == "refuted"
+
+
+def test_the_order_of_a_derivative_may_come_before_its_variable(check):
+    assert statuses(check(r"\[ \frac{d^2}{d^2 w} w^3 = 6 w \]")) == ["holds"]
+
+
+def test_a_formula_that_sympy_chokes_on_costs_only_itself(check):
+    found = check(r"\[ 1 + \left. \frac{d}{dt} P_Y(t) \right|_{t = y} = y \] \[ 1 + 2 = 3 \]")
+    assert statuses(found) == ["skipped", "holds"]

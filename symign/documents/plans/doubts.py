@@ -30,12 +30,14 @@ _TRIGONOMETRY = re.compile(r"\\(?:arc)?(?:sin|cos|tan)(?!h)")
 
 @dataclass(frozen=True)
 class Setting:
-    """The sentence before a formula, and the rest of the sentence after it."""
+    """The sentence before a formula, and the words after it up to the next formula."""
 
     before: str = ""
     after: str = ""
     is_display: bool = True
     is_claimed: bool = False
+    # The whole sentence, with the words inside the formula and those beyond later formulas.
+    sentence: str = ""
 
 
 def of_reading(reader: Reader, sides: Sequence[Tokens]) -> Iterator[Doubt]:
@@ -71,8 +73,11 @@ def of_role(chain: Chain, place: int, setting: Setting, claim: Claim) -> Iterato
         yield _skipped("taken as an equation to solve")
     if relation == ":=":
         yield Doubt(Status.DEFINITION, "a definition")
-    if words := wording.disowns(f"{setting.before} {setting.after}"):
+    if words := wording.disowns(setting.sentence):
         yield _skipped(f'it may not be meant to hold exactly: the text says "{words}"')
+    words = wording.names_regime(setting.sentence)
+    if words and unknowns(claim) and not any(r"\lim" in texts(side) for side in chain.sides):
+        yield _skipped(f'it may be meant only in a limit: the text says "{words}"')
     if len(chain.relations) == 1 and unknowns(claim):
         words = wording.poses_equation(setting.before) or ("" if chain.lead in _PLAIN_LEADS else chain.lead)
         is_result = is_evaluation(claim) and not claim.has(Derivative) and bool(unknowns(claim.rhs))

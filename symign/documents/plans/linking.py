@@ -1,5 +1,6 @@
 """Turns each link of a chain into something to judge, or says why there is nothing."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain as joined
@@ -28,6 +29,7 @@ from symign.verification.verdict import Status, Verdict
 _JUDGED = (*EQUALITIES, *ORDERS, r"\approx", r"\propto")
 _MOST_TIES = 6
 _LONGEST_BRIDGE = 6
+_LETTER_CONSTANT = re.compile(r"^[cC](?![-+^_/])|\+[cCK]$")
 
 
 class Linker:
@@ -103,6 +105,7 @@ class Linker:
             ),
             is_approximate=relation == r"\approx",
             has_constant=self._has_constant(place),
+            is_loose=self._is_loose(place),
             variables=self._variables(),
             ties=tuple(ties),
             nudged=gaps or (),
@@ -198,7 +201,11 @@ class Linker:
         words = {token.text for side in sides for token in side}
         if context.partial.intersection(used) and (r"\int" not in words or r"\infty" in words):
             return False
-        is_valued = bool(context.particular.intersection(used)) and len(self.chain.relations) == 1
+        # A name that a limit in the chain moves no longer has the value that it was given.
+        is_moving = any(token.text == r"\lim" for side in self.chain.sides for token in side)
+        is_valued = bool(context.particular.intersection(used)) and (
+            is_moving or len(self.chain.relations) == 1
+        )
         return (
             all(map(context.is_fresh, [*used, *laws]))
             and not is_valued
@@ -213,6 +220,14 @@ class Linker:
     def _has_constant(self, place: int) -> bool:
         readings = map(self.reader.reading, self.chain.sides[place : place + 2])
         return any(reading and reading.has_constant for reading in readings)
+
+    def _is_loose(self, place: int) -> bool:
+        """Whether a ∝ or a "+ const" is in the chain, or both sides have a letter C for a constant."""
+        return (
+            any(relation.text == r"\propto" for relation in self.chain.relations)
+            or any(map(self._has_constant, range(place)))
+            or all(_LETTER_CONSTANT.search(key_of(side)) for side in self.chain.sides[place : place + 2])
+        )
 
     def _variables(self) -> tuple[str, ...]:
         subject = subject_of(self.chain.sides[0])

@@ -1,10 +1,13 @@
 """Reads a paper in order, and lists what there is to judge."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from symign.documents.items import REFUSALS, Doubt, Item, Link
 from symign.documents.plans import wording
@@ -32,6 +35,8 @@ _SECONDS_A_FORMULA = 10.0
 _LONGEST_CLAUSE = 16
 _LONGEST_SENTENCE = 400
 _CONDITIONS = {*ORDERS, r"\ne", r"\in"}
+_TENDING = (r"\to", r"\rightarrow", r"\gg", r"\ll", r"\approx")
+_REMARK = re.compile(r"\\(?:\w*text\w*|mbox|tag)\*?\s*\{([^{}]*)")
 _DECLARATION = Verdict(Status.DEFINITION, "a declaration, which is not carried forward")
 _EXPLAINING = ("where", "with")
 
@@ -116,16 +121,17 @@ class _Planner:
             reason = f"it could not be read: {math.problem}" if math.problem else "a hint says to skip it"
             yield self._item(math, Verdict(Status.SKIPPED, reason))
         elif is_statement:
-            following = self._passages[place + 1 : place + 2]
-            after = following[0].text if following and isinstance(following[0], Prose) else ""
+            following = takewhile(_is_running, self._passages[place + 1 : place + 1 + _LONGEST_CLAUSE])
+            parts = list(map(_in_words, following))
+            after = "".join(parts[:1])
             is_open = not written(math.tokens).rstrip("\\; ").endswith(".") and not wording.opens_sentence(
                 after
             )
-            setting = Setting(
-                self._sentence, wording.first_sentence(after) * is_open, math.is_display, order == "claim"
-            )
+            near, far = (wording.first_sentence(text) * is_open for text in (after, "".join(parts)))
+            remarks = " ".join([self._sentence, *_REMARK.findall(written(math.tokens)), far])
+            setting = Setting(self._sentence, near, math.is_display, order == "claim", remarks)
             yield from self._guarded(math, setting, self._clause_after(place))
-        self._sentence = "" if math.is_display else f"{self._sentence}{wording.FORMULA} "
+        self._sentence = "" if math.is_display else f"{self._sentence}{_in_words(math)} "
 
     def _clause_after(self, place: int) -> list[Math]:
         """The formulas of a clause such as "where a = ... and b > 0", which speak of the one before."""
@@ -205,6 +211,8 @@ class _Planner:
             return Verdict(
                 Status.SKIPPED, "the distribution is not a known one; a hint `define` can give its density"
             )
+        if signs[0] == r"\sim" and all(chain.sides):
+            self._context.declare(chain.sides[0], chain.sides[1], chain.name, is_independent=False)
         if signs == [r"\to"] and chain.name:
             return _DECLARATION
         if set(signs) <= _CONDITIONS and not setting.is_claimed and any(map(_is_names, chain.sides)):
@@ -229,6 +237,17 @@ def _recognised(context: Context, chain: Chain, stipulation: Verdict) -> Link | 
     if not subject or not versions:
         return stipulation
     return Link(tuple(versions), Doubt(stipulation.status, stipulation.reason), variables=subject.variables)
+
+
+def _is_running(passage: Passage) -> bool:
+    return isinstance(passage, Prose) or (isinstance(passage, Math) and not passage.is_display)
+
+
+def _in_words(passage: Any) -> str:
+    """Running text, where a formula is one word, and says "limit" too if something tends to one."""
+    if isinstance(passage, Prose):
+        return passage.text
+    return "limit " * any(token.text in _TENDING for token in passage.tokens) + wording.FORMULA
 
 
 def _states(chain: Chain) -> bool:

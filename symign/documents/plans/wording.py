@@ -29,9 +29,14 @@ _CONDITION = re.compile(
 _INEXACT = _any_of(
     r"approximat\w+|roughly|neglect\w*|ignor(?:e|es|ed|ing)|drop\w*|omit\w*|discard\w*|up to"
     r"|asymptotic\w*|stirling\w*"
-    r"|(?:first|second|leading)[- ]order|modulo|mod|binary|not (?:true|hold|the case|always)"
+    r"|(?:first|second|leading)[- ]order|modulo|mod|binary|0 or 1|not (?:true|hold|the case|always)"
     r"|without loss|wlog|special case|for simplicity"
     r"|false|wrong\w*|incorrect\w*|mistake\w*|tempt\w+|naive\w*|contradict\w+|absurd|disprove|typo|erroneous\w*"
+)
+_REGIME = _any_of(
+    r"(?:for|at|when|as|in|is|are|be)(?: [\w-]+){0,3}? (?:large|small|high|low|tiny)|negligibl\w+"
+    r"|limit|regime|in the tails?|scal(?:es?|ing) (?:as|like|with)"
+    r"|taylor|expan\w+(?: \w+){0,3} (?:around|about)|near|close to"
 )
 _UNIT = re.compile(
     r" ?(?!(?:and|or|so|is|are|as|at|by|for|if|in|of|on|to|the|that|then|we|when"
@@ -85,6 +90,12 @@ def follows_premise(before: str) -> bool:
 def disowns(words: str) -> str:
     """The words, if any, which say that a formula is not meant to be exact, or to be true."""
     found = _INEXACT.search(words)
+    return found[0] if found else ""
+
+
+def names_regime(words: str) -> str:
+    """The words, if any, which say that something is large or small, so that "=" may be approximate."""
+    found = _REGIME.search(" ".join(words.split()))
     return found[0] if found else ""
 
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from symign.core.claims import Proportional
-from symign.documents.items import REFUSALS, Doubt, Item, Link, Version
+from symign.documents.items import CLAIM_HINT, REFUSALS, Doubt, Item, Link, Version
 from symign.documents.verdicts.confirming import Attempt
-from symign.documents.verdicts.proportions import refute_proportion, up_to_constant
+from symign.documents.verdicts.proportions import drops_constant, refute_proportion, up_to_constant
 from symign.documents.verdicts.refuting import NO_IDENTITY, is_no_identity, refute
 from symign.runtime.deadline import seconds_left, within
 from symign.runtime.errors import SymignError
@@ -66,6 +66,10 @@ def _judged(link: Link, digits: int) -> tuple[Verdict, bool]:
         outcome = refute_proportion(link, direct, digits)
     else:
         outcome = refute(link, attempts)
+        if isinstance(outcome, Verdict) and drops_constant(link, direct):
+            outcome = Doubt(
+                Status.UNDECIDED, f"it holds only up to a constant, as its chain may; {CLAIM_HINT}"
+            )
     if isinstance(outcome, Verdict):
         return outcome, False
     return Verdict(*outcome, direct[0].claim if direct else None), False

@@ -8,13 +8,14 @@ from sympy import Expr, Indexed, Symbol, exp, log
 
 from symign.core.claims import Equal, Proportional
 from symign.core.spaces import varies_over
-from symign.documents.domains import scalars, unknowns
+from symign.documents.domains import scalars, stem, unknowns
 from symign.documents.items import Doubt, Link, Version
 from symign.documents.verdicts.confirming import Attempt
 from symign.documents.verdicts.refuting import refute
 from symign.verification.verdict import Status, Verdict
 
 _MOST_VARIABLES = 10
+_DATA = frozenset("xyknXYD")
 _UNSHOWN = Doubt(Status.UNDECIDED, "the sides were not shown to agree up to a constant")
 
 
@@ -43,15 +44,26 @@ def up_to_constant(link: Link, version: Version) -> Version | None:
     )
 
 
+def drops_constant(link: Link, versions: Sequence[Version]) -> bool:
+    """Whether an equality in a chain that is only up to a constant holds up to a factor or a term."""
+    kinds = [replace(link, has_constant=is_added) for is_added in (False, True)]
+    is_free = link.is_loose and not link.is_claimed
+    return is_free and any(up_to_constant(kind, version) for kind in kinds for version in versions)
+
+
 def refute_proportion(link: Link, versions: Sequence[Version], digits: int) -> Verdict | Doubt:
     """Whatever the variable is, the sides must change alike between two of its values: an identity."""
     claims = [version.claim for version in versions]
     if not all(isinstance(side, Expr) for claim in claims for side in claim.args[:2]):
         return _UNSHOWN
     variables, is_named = _variables(link, versions[0])
-    # Between sums or logarithms, ∝ is often written for "has the same maximum".
+    # A likelihood such as p(y | m) is named after the data, but may vary in any other symbol.
+    if set(map(stem, variables)) <= _DATA:
+        variables = list(dict.fromkeys(variables + _variables(replace(link, variables=()), versions[0])[0]))
+    # Between sums or logarithms ∝ often means "has the same maximum", and before a power "grows as".
     is_loose = not link.has_constant and any(
-        _is_like_logarithm(side) for claim in claims for side in claim.args[:2]
+        any(map(_is_like_logarithm, claim.args[:2])) or _is_power(claim.rhs) > _is_power(claim.lhs)
+        for claim in claims
     )
     may_vary_data = not is_named and any(claim.has(Indexed) for claim in claims)
     is_plain = all(isinstance(one, Symbol) for one in variables) and not link.nudged
@@ -74,11 +86,16 @@ def _is_like_logarithm(side: Expr) -> bool:
     return side.is_Add or side.has(log) or side.could_extract_minus_sign()
 
 
+def _is_power(side: Expr) -> bool:
+    return all(base.is_Atom and power.is_number for base, power in side.as_powers_dict().items())
+
+
 def _variables(link: Link, version: Version) -> tuple[list[Any], bool]:
     """The symbols and spaces that may vary, and whether the chain names them."""
     left, right = version.claim.args[:2]
     spaces = sorted(varies_over(left) & varies_over(right), key=str)
     shared = [symbol for symbol in scalars(right) if symbol in unknowns(left)]
+    shared = [symbol for symbol in shared if not (link.is_loose and symbol.name in ("c", "C", "K"))]
     named = [one for one in scalars(version.claim) if one.name in link.variables]
     named += [one for one in spaces if any(one.name in (name, name.upper()) for name in link.variables)]
     return named or shared, bool(named)

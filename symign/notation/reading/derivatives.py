@@ -20,7 +20,8 @@ def is_derivative(parser: Grammar, top: Tokens, bottom: Tokens) -> bool:
     if top[0].text != "d":
         return bottom[0].text in (*_MARKS, "(")
     is_sum = any(text in ("+", "-") for _, text in outermost(bottom))
-    if bottom[0].text != "d" or is_sum or bottom[1].text in ("^", "_"):
+    has_order_first = len(bottom) > 3 and texts(bottom[:3]) == texts(top[:3])
+    if bottom[0].text != "d" or is_sum or (bottom[1].text in ("^", "_") and not has_order_first):
         return False
     return not parser.is_declared("d") or not parser.guess("d is read as a variable, not a differential")
 

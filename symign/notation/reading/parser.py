@@ -239,7 +239,7 @@ def reading_of(tokens: Tokens, scope: Declarations, expand: bool = True) -> Iter
         yield parser
     except RecursionError:
         raise parser.error(f"a formula may have at most {MAX_LEVELS} levels") from None
-    except (ValueError, TypeError, ArithmeticError, NotImplementedError) as error:
+    except (ValueError, TypeError, AttributeError, ArithmeticError, NotImplementedError) as error:
         # SymPy refuses senseless arguments, such as the maximum of complex numbers, with any of these.
         if isinstance(error, ReadError):
             raise

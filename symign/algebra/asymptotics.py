@@ -21,7 +21,7 @@ from symign.algebra.expansions.cases import (
 from symign.algebra.expansions.forms import Approach, PeriodicError
 from symign.algebra.expansions.scale import LEVELS, X
 from symign.algebra.expansions.tangents import tangent_limit
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.rational import is_zero, normal
 from symign.core.expressions import exact
 from symign.runtime.errors import InputError, NoValueError, TooLargeError, UnsupportedError

@@ -6,7 +6,7 @@ from sympy import Basic, Derivative, Expr, Indexed, Integral, Limit, Product, S,
 
 from symign.algebra.facts import current_facts
 from symign.algebra.inequalities.sign_sets import NONNEGATIVE, POSITIVE, REAL, ZERO, SignOf, inside
-from symign.algebra.inspection import contents
+from symign.algebra.inspection import contents, is_integer
 from symign.core import operators
 from symign.core.parameters import Parameter, Range, fresh
 from symign.core.spaces import Functional
@@ -75,14 +75,3 @@ def _only_indexes(symbol: Symbol, fact: Basic) -> bool:
         return part == symbol or (not isinstance(part, Indexed) and any(map(is_bare, part.args)))
 
     return fact.has(symbol) and not is_bare(fact)
-
-
-def is_integer(expression: Expr) -> bool:
-    """Whether `expression` is plainly an integer."""
-    if expression.is_Add or expression.is_Mul:
-        return all(map(is_integer, expression.args))
-    if expression.is_Pow:
-        return bool(expression.exp.is_Integer and expression.exp.p > 0 and is_integer(expression.base))
-    if expression.is_Atom or isinstance(expression, Indexed):
-        return bool(expression.is_integer)
-    return expression.func.__name__ in ("floor", "ceiling") and bool(expression.is_integer)

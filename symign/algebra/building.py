@@ -9,7 +9,7 @@ from functools import lru_cache
 from operator import is_
 from typing import Any
 
-from flint import fmpz
+from flint import fmpq, fmpz
 from sympy import (
     Abs,
     Add,
@@ -322,3 +322,7 @@ def rebuilt(node: Basic, parts: Sequence[Basic]) -> Basic:
     if type(node) is polylog and parts[0] == 2:
         return dilogarithm(parts[1])
     return applied(node.func, *parts) if node.func in (exp, log, gamma, loggamma, Abs) else node.func(*parts)
+
+
+def as_rational(number: fmpq) -> Rational:
+    return Rational(int(number.p), int(number.q))

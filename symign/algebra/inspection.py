@@ -1,11 +1,19 @@
 """What an expression is made of. Each part is looked at once, however many expressions share it."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sympy import Abs, Add, Basic, Expr, Mul, Pow, Symbol, exp, factorial, gamma, log, loggamma, polygamma
+import sympy as sp
+from sympy import Add, Basic, Dummy, Expr, Indexed, Mul, Pow, S, Symbol
 
-_COMMON = frozenset({Add, Mul, Pow, exp, log, gamma, loggamma, polygamma, factorial, Abs})
+from symign.core.parameters import Parameter
+
+INFINITIES = (S.Infinity, S.NegativeInfinity)
+NOT_FINITE = frozenset({*INFINITIES, S.ComplexInfinity, S.NaN})
+_COMMON = frozenset(
+    {Add, Mul, Pow, sp.exp, sp.log, sp.gamma, sp.loggamma, sp.polygamma, sp.factorial, sp.Abs}
+)
 
 
 class Contents(NamedTuple):
@@ -69,3 +77,56 @@ def is_linear(node: Expr) -> bool:
     return all(
         term.is_Rational or term.as_coeff_Mul(rational=True)[1].is_Symbol for term in Add.make_args(node)
     )
+
+
+@lru_cache(maxsize=1 << 14)
+def is_polynomial(expression: Expr) -> bool:
+    """A polynomial in symbols, with rational coefficients. It is real, whatever its sign."""
+    if expression.is_Add or expression.is_Mul:
+        return all(map(is_polynomial, expression.args))
+    if expression.is_Pow:
+        return bool(expression.exp.is_Integer and expression.exp.p > 0 and is_polynomial(expression.base))
+    return bool(expression.is_Rational or type(expression) in (Symbol, Dummy, Parameter))
+
+
+def is_integer(expression: Expr) -> bool:
+    """Whether `expression` is plainly an integer."""
+    if expression.is_Add or expression.is_Mul:
+        return all(map(is_integer, expression.args))
+    if expression.is_Pow:
+        return bool(expression.exp.is_Integer and expression.exp.p > 0 and is_integer(expression.base))
+    if expression.is_Atom or isinstance(expression, Indexed):
+        return bool(expression.is_integer)
+    return expression.func.__name__ in ("floor", "ceiling") and bool(expression.is_integer)
+
+
+def is_arithmetic(expression: Basic) -> bool:
+    return bool(expression.is_Add or expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer))
+
+
+def leaves(expression: Basic) -> Iterator[Expr]:
+    """The parts of which `expression` is a rational function."""
+    pending, seen = [expression], set()
+    while pending:
+        part = pending.pop()
+        if part not in seen and not (part.is_Rational or part.is_Float):
+            seen.add(part)
+            if is_arithmetic(part):
+                pending.extend(part.args)
+            else:
+                yield part
+
+
+@lru_cache(maxsize=1 << 15)
+def order_key(expression: Basic) -> tuple[Any, ...]:
+    """A total order that is the same in every run, and far quicker than SymPy's. Shallow things are first."""
+    if expression.is_Rational:
+        # Python refuses to write a very long integer in decimal.
+        base = "d" if max(abs(expression.p), expression.q).bit_length() < 2000 else "x"
+        return (0, "", f"{expression.p:{base}}/{expression.q:{base}}".removesuffix("/1"), ())
+    if not expression.args:
+        name = getattr(expression, "name", None) or str(expression)
+        ends = tuple(map(order_key, getattr(expression, "range", ())[:2]))
+        return (1, name, type(expression).__name__, ends)
+    parts = tuple(map(order_key, expression.args))
+    return (1 + max(part[0] for part in parts), type(expression).__name__, "", parts)

@@ -3,8 +3,7 @@
 from sympy import Add, Expr, Mul, S, exp, log
 
 from symign.algebra.building import added, applied, divided, multiplied, power
-from symign.algebra.fields.quotients import NOT_FINITE
-from symign.algebra.inspection import holds
+from symign.algebra.inspection import NOT_FINITE, holds
 from symign.algebra.rational import normal
 from symign.algebra.signs import is_positive
 

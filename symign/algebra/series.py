@@ -7,7 +7,7 @@ from symign.algebra.expansions.arithmetic import Series, TooFewTermsError
 from symign.algebra.expansions.cases import Bounded, constant_sign
 from symign.algebra.expansions.forms import Approach
 from symign.algebra.expansions.scale import LEVELS, varies, with_enough_terms
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.rational import is_zero, normal
 from symign.core.expressions import exact
 from symign.runtime.errors import InputError, UnsupportedError

@@ -18,9 +18,7 @@ from typing import Any
 import sympy as sp
 
 from symign.algebra.facts import assuming, current_facts
-from symign.algebra.fields.quotients import NOT_FINITE, leaves
 from symign.algebra.inequalities.evident import evident_sign
-from symign.algebra.inequalities.function_signs import is_polynomial
 from symign.algebra.inequalities.probes import is_refuted
 from symign.algebra.inequalities.proofs import decide, own_sign, sign_of
 from symign.algebra.inequalities.refining import refine
@@ -34,6 +32,7 @@ from symign.algebra.inequalities.sign_sets import (
     inside,
     is_settled,
 )
+from symign.algebra.inspection import NOT_FINITE, is_polynomial, leaves
 
 __all__ = [
     "assuming",

@@ -21,8 +21,8 @@ from symign.algebra.building import applied, rebuilt
 from symign.algebra.facts import assuming, cached
 from symign.algebra.fields.extensions import Atom, Extension, Theory
 from symign.algebra.fields.field import GIVING_UP, THEORY
-from symign.algebra.fields.quotients import NOT_FINITE, Quotient, leaves, variables_of
-from symign.algebra.inspection import is_monomial
+from symign.algebra.fields.quotients import Quotient, variables_of
+from symign.algebra.inspection import NOT_FINITE, is_monomial, leaves
 from symign.algebra.signs import is_positive, refine, sign_of
 
 Reading = tuple[Extension, Quotient]

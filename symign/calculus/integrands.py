@@ -7,7 +7,7 @@ from sympy import And, Basic, Dummy, Eq, Expr, Not, Or, Piecewise, S, log
 
 from symign.algebra.asymptotics import limit_at
 from symign.algebra.building import added, applied, divided, multiplied, power, replaced, subtracted
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.calculus.supports import settled
 from symign.runtime.errors import NoValueError
 

@@ -25,8 +25,7 @@ from sympy import (
 from sympy.core.relational import Relational
 
 from symign.algebra import building
-from symign.algebra.fields.quotients import INFINITIES
-from symign.algebra.inspection import holds
+from symign.algebra.inspection import INFINITIES, holds
 from symign.algebra.signs import assuming, current_facts, is_negative, is_positive, refine
 from symign.algebra.tidy import tidy
 from symign.calculus.closed.cases import UNKNOWN, NoForm, Replacement, by_cases, compare, positive

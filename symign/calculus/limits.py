@@ -7,7 +7,7 @@ from sympy import Basic, Dummy, Expr, Pow, S, Symbol, expand_mul, log
 
 from symign.algebra.asymptotics import differ, eventual_sign, image
 from symign.algebra.expansions.cases import OffDomainError, cases, constant_sign, known_sign, piecewise
-from symign.algebra.fields.quotients import INFINITIES, order_key
+from symign.algebra.inspection import INFINITIES, order_key
 from symign.algebra.tidy import tidy
 from symign.calculus.passage.integrals import limit_with_integrals
 from symign.core.expressions import exact

@@ -12,8 +12,7 @@ from sympy import And, Basic, Expr, Integer, Max, Min, Not, Piecewise, Rel, S, S
 
 from symign.algebra.binders import SCOPES
 from symign.algebra.building import replaced
-from symign.algebra.fields.quotients import NOT_FINITE
-from symign.algebra.inspection import holds
+from symign.algebra.inspection import NOT_FINITE, holds
 from symign.algebra.signs import assuming, decide, is_negative, is_positive
 from symign.calculus.branches import as_cases, given_that, relations_in
 from symign.core.members import Member

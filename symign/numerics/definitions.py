@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
-from sympy import Expr, Piecewise, cos, cosh, floor, gamma, pi, sin, sinh
+from sympy import Expr, Piecewise, gamma, pi
+
+from symign.algebra.definitions import SYNONYMS
 
 _GOLDEN = sp.GoldenRatio
 
@@ -19,23 +21,12 @@ def _harmonic(n: Expr, order: Expr) -> Expr:
 
 
 DEFINITIONS: dict[tuple[Any, int], Callable[..., Expr]] = {
-    (sp.tan, 1): lambda x: sin(x) / cos(x),
-    (sp.cot, 1): lambda x: cos(x) / sin(x),
-    (sp.sec, 1): lambda x: 1 / cos(x),
-    (sp.csc, 1): lambda x: 1 / sin(x),
-    (sp.coth, 1): lambda x: 1 / sp.tanh(x),
-    (sp.sech, 1): lambda x: 1 / cosh(x),
-    (sp.csch, 1): lambda x: 1 / sinh(x),
+    **{(kind, formula.__code__.co_argcount): formula for kind, formula in SYNONYMS.items()},
     (sp.acot, 1): lambda x: Piecewise((pi / 2, sp.Eq(x, 0)), (sp.atan(1 / x), True)),
-    (sp.asec, 1): lambda x: sp.acos(1 / x),
-    (sp.acsc, 1): lambda x: sp.asin(1 / x),
     (sp.acoth, 1): lambda x: sp.atanh(1 / x),
     (sp.asech, 1): lambda x: sp.acosh(1 / x),
     (sp.acsch, 1): lambda x: sp.asinh(1 / x),
     (sp.log, 2): lambda x, base: sp.log(x) / sp.log(base),
-    (sp.ceiling, 1): lambda x: -floor(-x, evaluate=False),
-    (sp.frac, 1): lambda x: x - floor(x),
-    (sp.Mod, 2): lambda x, m: x - m * floor(x / m),
     (sp.Heaviside, 2): lambda x, middle: Piecewise((0, x < 0), (1, x > 0), (middle, True)),
     (sp.KroneckerDelta, 2): lambda i, j: Piecewise((1, sp.Eq(i, j)), (0, True)),
     (sp.factorial, 1): lambda n: gamma(n + 1, evaluate=False),
@@ -43,9 +34,6 @@ DEFINITIONS: dict[tuple[Any, int], Callable[..., Expr]] = {
     (sp.FallingFactorial, 2): lambda x, k: sp.RisingFactorial(x - k + 1, k, evaluate=False),
     (sp.beta, 2): lambda a, b: (
         gamma(a, evaluate=False) * gamma(b, evaluate=False) / gamma(a + b, evaluate=False)
-    ),
-    (sp.functions.special.beta_functions.betainc_regularized, 4): lambda a, b, x, y: (
-        sp.betainc(a, b, x, y) / sp.beta(a, b)
     ),
     (sp.trigamma, 1): lambda x: sp.polygamma(1, x),
     (sp.harmonic, 1): lambda n: _harmonic(n, sp.S.One),

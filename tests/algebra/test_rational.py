@@ -18,7 +18,7 @@ from sympy import (
     sqrt,
 )
 
-from symign.algebra.rational import RationalField, expand_log, is_zero, normal
+from symign.algebra.rational import expand_log, is_zero, normal
 from symign.algebra.signs import assuming
 from symign.core.parameters import Parameter
 
@@ -130,12 +130,6 @@ def test_large_numbers_keep_their_value():
 def test_expand_log():
     assert expand_log(a**x * exp(-b * a)) == x * log(a) - a * b
     assert expand_log(a * x * y) == log(a) + log(x * y)
-
-
-def test_derivatives_in_the_field():
-    e = sqrt(1 + a**2) * polygamma(1, a) * exp(-a * x) / (a + x)
-    field = RationalField([e, polygamma(2, a)])
-    assert is_zero(field.expression(field.derivative(field.elements[0], a)) - e.diff(a))
 
 
 def test_a_number_with_thousands_of_digits_inside_a_function():

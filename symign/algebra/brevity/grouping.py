@@ -9,9 +9,8 @@ from sympy import Expr, Integer, S, polygamma
 
 from symign.algebra.brevity.joining import Tidier, joined_product, joined_sum
 from symign.algebra.brevity.sizes import shortest, size
-from symign.algebra.building import multiplied
 from symign.algebra.fields.extensions import Extension, Factors
-from symign.algebra.fields.quotients import Polynomial, Quotient, as_rational, factored, variables_of
+from symign.algebra.fields.quotients import Polynomial, Quotient, factored, variables_of
 from symign.core.parameters import Parameter
 
 _MAX_TERMS = 120
@@ -77,21 +76,11 @@ class Writer:
         for polynomial, side in zip(value.sides, (1, -1), strict=True):
             if polynomial.is_one():
                 continue
-            content, factors = factored(polynomial)
-            sums = []
-            for factor, count in factors:
-                if len(factor) == 1:
-                    base, step = self._field.generators[factor.degrees().index(1)]
-                    pairs.append((self._tidy(base), multiplied(step, Integer(side * count))))
-                elif known := self._field.as_base(factor):
-                    number *= known[0] ** (side * count)
-                    pairs.append((self._tidy(known[1]), Integer(side * count)))
-                else:
-                    sums.append((factor, count))
+            scale, known, sums = self._field.split(polynomial, side)
+            number *= scale
+            pairs += [(self._tidy(base), exponent) for base, exponent in known]
             for factor, count in _conjugates_joined(sums) if len(sums) > 1 else sums:
                 pairs.append((self._polynomial(factor), Integer(side * count)))
-            if content != 1:
-                number *= as_rational(content**side)
         return number, pairs
 
     def _polynomial(self, polynomial: Polynomial) -> Expr:

@@ -10,8 +10,7 @@ from sympy import Add, Expr, Integer, Pow, Rational, S, log, polygamma
 from symign.algebra.brevity.sizes import shortest, size
 from symign.algebra.building import added, applied, multiplied, negative, power
 from symign.algebra.fields.extensions import Factors, merged, product_of
-from symign.algebra.fields.quotients import leaves
-from symign.algebra.inspection import found_in, holds
+from symign.algebra.inspection import found_in, holds, leaves
 from symign.algebra.signs import is_nonnegative, is_nonpositive, is_positive
 
 Tidier = Callable[[Expr], Expr]

@@ -7,8 +7,7 @@ from sympy import Add, Expr, Mul, S
 
 from symign.algebra.brevity.sizes import size
 from symign.algebra.building import added
-from symign.algebra.fields.quotients import is_arithmetic, leaves
-from symign.algebra.inspection import contents, is_linear, is_monomial
+from symign.algebra.inspection import contents, is_arithmetic, is_linear, is_monomial, leaves
 
 # A longer logarithm may have been merged from parts that are better grouped otherwise.
 _SHORT_LOGARITHM = 3

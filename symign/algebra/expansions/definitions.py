@@ -5,6 +5,8 @@ from collections.abc import Callable
 import sympy as sp
 from sympy import Expr, gamma, log, pi, sqrt
 
+from symign.algebra.definitions import SYNONYMS
+
 _GOLDEN = (1 + sqrt(5)) / 2
 _MAX_FACTORS = 200
 
@@ -14,18 +16,10 @@ def _double_factorial(n: Expr) -> Expr:
 
 
 DEFINITIONS: dict[type, Callable[..., Expr]] = {
-    sp.tan: lambda u: sp.sin(u) / sp.cos(u),
-    sp.cot: lambda u: sp.cos(u) / sp.sin(u),
-    sp.sec: lambda u: 1 / sp.cos(u),
-    sp.csc: lambda u: 1 / sp.sin(u),
+    **SYNONYMS,
     sp.sinc: lambda u: sp.sin(u) / u,
-    sp.coth: lambda u: 1 / sp.tanh(u),
-    sp.sech: lambda u: 1 / sp.cosh(u),
-    sp.csch: lambda u: 1 / sp.sinh(u),
     sp.acos: lambda u: pi / 2 - sp.asin(u),
     sp.acot: lambda u: sp.atan(1 / u),
-    sp.asec: lambda u: sp.acos(1 / u),
-    sp.acsc: lambda u: sp.asin(1 / u),
     sp.acosh: lambda u: log(u + sqrt(u**2 - 1)),
     sp.atanh: lambda u: (log(1 + u) - log(1 - u)) / 2,
     sp.acoth: lambda u: log((u + 1) / (u - 1)) / 2,
@@ -40,13 +34,9 @@ DEFINITIONS: dict[type, Callable[..., Expr]] = {
     sp.fibonacci: lambda n: (_GOLDEN**n - sp.cos(pi * n) * _GOLDEN**-n) / sqrt(5),
     sp.lowergamma: lambda a, u: gamma(a) - sp.uppergamma(a, u, evaluate=False),
     sp.expint: lambda n, u: u ** (n - 1) * sp.uppergamma(1 - n, u, evaluate=False),
-    sp.betainc_regularized: lambda a, b, low, high: sp.betainc(a, b, low, high) / sp.beta(a, b),
     sp.erfcinv: lambda u: sp.erfinv(1 - u, evaluate=False),
     sp.Shi: lambda u: (sp.Ei(u) - sp.Ei(-u)) / 2,
     sp.li: lambda u: sp.Ei(log(u)),
-    sp.frac: lambda u: u - sp.floor(u),
-    sp.Mod: lambda u, m: u - m * sp.floor(u / m),
-    sp.ceiling: lambda u: -sp.floor(-u, evaluate=False),
 }
 
 

@@ -14,8 +14,7 @@ from symign.algebra.expansions.functions import RULES
 from symign.algebra.expansions.remainders import Remainder
 from symign.algebra.expansions.scale import LEVELS, Expander, X, remembered, varies
 from symign.algebra.expansions.tails import hyper
-from symign.algebra.fields.quotients import INFINITIES
-from symign.algebra.inspection import holds
+from symign.algebra.inspection import INFINITIES, holds
 from symign.algebra.signs import is_nonnegative
 from symign.runtime.errors import UnsupportedError
 

@@ -20,7 +20,7 @@ from symign.algebra.expansions.remainders import (
 )
 from symign.algebra.expansions.scale import varies
 from symign.algebra.expansions.tails import incomplete_beta, inverse_erf, upper_gamma
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.runtime.errors import UnsupportedError
 
 _HALF = S.Half

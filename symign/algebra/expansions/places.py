@@ -7,7 +7,7 @@ from sympy import Expr
 
 from symign.algebra.expansions.cases import constant_sign
 from symign.algebra.expansions.scale import varies
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.runtime.errors import UnsupportedError
 
 MAX_SHIFT = 200

@@ -27,7 +27,7 @@ from symign.algebra.expansions.arithmetic import (
 )
 from symign.algebra.expansions.cases import Bounded, OffDomainError, constant_sign, known_sign
 from symign.algebra.expansions.remainders import Remainder
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.products import exponential
 from symign.algebra.rational import is_zero, normal
 from symign.runtime.errors import UnsupportedError

@@ -7,7 +7,7 @@ from symign.algebra.expansions.cases import OffDomainError
 from symign.algebra.expansions.places import Place, pole_at, require_finite, require_fixed, side_of
 from symign.algebra.expansions.remainders import hypergeometric
 from symign.algebra.expansions.scale import varies
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.runtime.errors import UnsupportedError
 
 _TERMS = 4

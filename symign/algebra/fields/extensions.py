@@ -9,20 +9,9 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq_mat
 from sympy import Expr, Integer, Mul, Rational, S
 
-from symign.algebra.binders import is_integer
-from symign.algebra.building import added, multiplied, power
-from symign.algebra.fields.quotients import (
-    NOT_FINITE,
-    Fractions,
-    Polynomial,
-    Quotient,
-    as_rational,
-    coefficients,
-    factored,
-    leaves,
-    order_key,
-    times,
-)
+from symign.algebra.building import added, as_rational, multiplied, power
+from symign.algebra.fields.quotients import Fractions, Polynomial, Quotient, coefficients, factored, times
+from symign.algebra.inspection import NOT_FINITE, is_integer, leaves, order_key
 from symign.runtime.errors import NoValueError, TooLargeError
 
 _MAX_GENERATORS = 400
@@ -202,30 +191,46 @@ class Extension(Fractions):
         moved = Quotient.of(value.numerator * root ** (order - 1), value.denominator / root)
         return moved / self.convert(self.generators[index][0])
 
-    def monomial(self, powers: Iterable[int]) -> Expr:
-        pairs = zip(self.generators, powers, strict=False)
-        return product_of(
-            merged((base, multiplied(step, Integer(int(count)))) for (base, step), count in pairs if count)
+    def powers(self, counts: Iterable[int]) -> Factors:
+        """The bases and exponents of a monomial that holds each generator so many times."""
+        pairs = zip(self.generators, counts, strict=False)
+        return [(base, multiplied(step, Integer(int(count)))) for (base, step), count in pairs if count]
+
+    def monomial(self, counts: Iterable[int]) -> Expr:
+        return product_of(merged(self.powers(counts)))
+
+    def expanded(self, polynomial: Polynomial) -> Expr:
+        return added(
+            *(multiplied(as_rational(number), self.monomial(powers)) for powers, number in polynomial.terms())
         )
 
     def factors(self, value: Quotient) -> tuple[Rational, Factors]:
         """A number and the bases and exponents whose product is `value`. No base comes twice."""
         number, pairs = S.One, []
         for polynomial, side in zip(value.sides, (1, -1), strict=True):
-            content, factors = factored(polynomial)
-            for factor, count in factors:
-                if len(factor) == 1:
-                    base, step = self.generators[factor.degrees().index(1)]
-                    pairs.append((base, multiplied(step, Integer(side * count))))
-                else:
-                    scale, base = self.as_base(factor) or (S.One, self.expanded(factor))
-                    number *= scale ** (side * count)
-                    pairs.append((base, Integer(side * count)))
-            if content != 1:
-                number *= as_rational(content**side)
+            scale, known, sums = self.split(polynomial, side)
+            number *= scale
+            pairs += known + [(self.expanded(factor), Integer(side * count)) for factor, count in sums]
         return number, sorted(merged(pairs), key=lambda pair: order_key(pair[0]))
 
-    def as_base(self, factor: Polynomial) -> tuple[Rational, Expr] | None:
+    def split(
+        self, polynomial: Polynomial, side: int
+    ) -> tuple[Rational, Factors, list[tuple[Polynomial, int]]]:
+        """polynomial^side as a number, powers of the known bases, and the factors that are left."""
+        content, factors = factored(polynomial)
+        number, pairs, sums = S.One if content == 1 else as_rational(content**side), [], []
+        for factor, count in factors:
+            if len(factor) == 1:
+                base, step = self.generators[factor.degrees().index(1)]
+                pairs.append((base, multiplied(step, Integer(side * count))))
+            elif known := self._as_base(factor):
+                number *= known[0] ** (side * count)
+                pairs.append((known[1], Integer(side * count)))
+            else:
+                sums.append((factor, count))
+        return number, pairs, sums
+
+    def _as_base(self, factor: Polynomial) -> tuple[Rational, Expr] | None:
         """A factor as a multiple of the base of a generator, so that the two can merge."""
         for base in dict.fromkeys(base for base, _ in self.generators if base.is_Add):
             known = self.convert(base)

@@ -6,8 +6,7 @@ import sympy as sp
 from sympy import Expr, Rational, S
 
 from symign.algebra import building
-from symign.algebra.binders import is_integer
-from symign.algebra.building import multiplied
+from symign.algebra.building import as_rational, multiplied
 from symign.algebra.facts import cached
 from symign.algebra.fields.extensions import (
     Atom,
@@ -22,10 +21,10 @@ from symign.algebra.fields.extensions import (
 from symign.algebra.fields.identities import RULES
 from symign.algebra.fields.links import links, square
 from symign.algebra.fields.powers import Forms, abs_meaning, log_meaning, power_meaning
-from symign.algebra.fields.quotients import NOT_FINITE, Quotient, as_rational, order_key, variables_of
-from symign.algebra.inspection import is_linear, is_monomial
+from symign.algebra.fields.quotients import Quotient
+from symign.algebra.inspection import NOT_FINITE, is_integer, is_linear, is_monomial, order_key
 from symign.algebra.signs import is_positive, refine
-from symign.runtime.errors import NoValueError, TooLargeError, UnsupportedError
+from symign.runtime.errors import NoValueError, TooLargeError
 
 # An expression that is too large, too deep or not finite is left as it is.
 GIVING_UP = (TooLargeError, NoValueError, RecursionError)
@@ -48,27 +47,6 @@ class RationalField(Extension):
         expressions = list(expressions)
         super().__init__(expressions, THEORY)
         self.elements = [self.convert(expression) for expression in expressions]
-        self._slopes: dict[tuple[int, sp.Symbol], Expr] = {}
-
-    def derivative(self, value: Quotient, symbol: sp.Symbol) -> Quotient:
-        """The field must hold the derivatives of its atoms: build it from the derivatives needed, too."""
-        top, bottom = value.sides
-        total = self.convert(S.Zero)
-        for index in sorted({*variables_of(top), *variables_of(bottom)}):
-            partial = top.derivative(index) * bottom - top * bottom.derivative(index)
-            total += Quotient(partial) * self._slope(index, symbol)
-        return self.reduced(total / Quotient(bottom) ** 2)
-
-    def _slope(self, index: int, symbol: sp.Symbol) -> Quotient:
-        base, exponent = self.generators[index]
-        if (index, symbol) not in self._slopes:
-            growth = exponent.diff(symbol) * sp.log(base) + exponent * base.diff(symbol) / base
-            self._slopes[index, symbol] = base.diff(symbol) if exponent is S.One else growth
-        try:
-            slope = self.convert(self._slopes[index, symbol])
-        except KeyError:
-            raise UnsupportedError(f"the derivative of {base**exponent} is outside this field") from None
-        return slope if exponent is S.One else slope * Quotient(self.variables[index])
 
 
 @cached

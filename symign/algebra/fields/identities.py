@@ -6,10 +6,10 @@ from math import factorial
 import sympy as sp
 from sympy import Add, Expr, Mul, S, cos, exp, gamma, log, pi, sin, sqrt
 
-from symign.algebra.binders import is_integer
 from symign.algebra.building import added, applied
+from symign.algebra.definitions import RATIOS
 from symign.algebra.fields.powers import Forms
-from symign.algebra.fields.quotients import order_key
+from symign.algebra.inspection import is_integer, order_key
 from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive
 
 MAX_SHIFT = 24
@@ -139,18 +139,13 @@ RULES: dict[type, Callable[..., Expr | None]] = {
     sp.erfc: _always(lambda x: 1 - sp.erf(x)),
     sp.uppergamma: _only_if(lambda a, x: is_positive(a), lambda a, x: gamma(a) - sp.lowergamma(a, x)),
     **{kind: _bessel(kind) for kind in _HALF_ORDERS},
-    sp.tan: _always(lambda x: sin(x) / cos(x)),
-    sp.cot: _always(lambda x: cos(x) / sin(x)),
-    sp.sec: _always(lambda x: 1 / cos(x)),
-    sp.csc: _always(lambda x: 1 / sin(x)),
+    **{kind: _always(ratio) for kind, ratio in RATIOS.items()},
     sp.acos: _always(lambda x: pi / 2 - sp.asin(x)),
     sp.acot: _only_if(is_nonzero, lambda x: sp.atan(1 / x)),
     sp.sinh: _always(lambda x: (exp(x) - exp(-x)) / 2),
     sp.cosh: _always(lambda x: (exp(x) + exp(-x)) / 2),
     sp.tanh: _always(lambda x: sp.sinh(x) / sp.cosh(x)),
     sp.coth: _always(lambda x: sp.cosh(x) / sp.sinh(x)),
-    sp.sech: _always(lambda x: 1 / sp.cosh(x)),
-    sp.csch: _always(lambda x: 1 / sp.sinh(x)),
     sp.asinh: _always(lambda x: log(x + sqrt(x**2 + 1))),
     sp.acosh: _only_if(lambda x: is_nonnegative(x - 1), lambda x: log(x + sqrt(x**2 - 1))),
     sp.atanh: _only_if(lambda x: is_nonnegative(1 - x**2), lambda x: (log(1 + x) - log(1 - x)) / 2),

@@ -8,11 +8,13 @@ from collections import defaultdict
 
 from sympy import Add, Basic, Expr, Integral, Product, S, Sum, Symbol, exp, log
 
-from symign.algebra.binders import BINDERS, Opened, is_integer, opened
+from symign.algebra.binders import BINDERS, Opened, opened
+from symign.algebra.building import as_rational
 from symign.algebra.facts import assuming, cached
 from symign.algebra.fields.extensions import product_of
 from symign.algebra.fields.field import RationalField, normal
-from symign.algebra.fields.quotients import NOT_FINITE, Quotient, as_rational, is_arithmetic
+from symign.algebra.fields.quotients import Quotient
+from symign.algebra.inspection import NOT_FINITE, is_arithmetic, is_integer
 from symign.algebra.signs import is_positive, sign_of
 
 
@@ -43,11 +45,7 @@ def _split(kind: type, inner: Opened, body: Expr) -> Expr:
         top, bottom = field.elements[0].sides
         number, below = field.factors(Quotient(bottom) ** -1)
         for powers, coefficient in top.terms():
-            pairs = [
-                (base, step * int(count))
-                for (base, step), count in zip(field.generators, powers, strict=False)
-                if count
-            ]
+            pairs = field.powers(powers)
             moving = [pair for pair in pairs + below if any(part.has(inner.variable) for part in pair)]
             fixed = [pair for pair in pairs + below if pair not in moving]
             scale, shape = normal(product_of(moving)).as_independent(inner.variable, as_Add=False)

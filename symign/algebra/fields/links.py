@@ -7,10 +7,10 @@ from functools import reduce
 import sympy as sp
 from sympy import Add, Expr, Rational, S, cos, exp, gamma, log, pi, polygamma, sin, sqrt
 
-from symign.algebra.binders import is_integer
 from symign.algebra.building import added, negative, subtracted
 from symign.algebra.fields.identities import MAX_SHIFT, bessel_step, offset, shifted_gamma, shifted_polygamma
 from symign.algebra.fields.powers import Forms
+from symign.algebra.inspection import is_integer
 from symign.algebra.signs import is_nonzero, is_positive, is_real
 
 Links = Iterator[tuple[Expr, Expr]]
@@ -63,14 +63,14 @@ def _from_above(atom: Expr, distance: int) -> Expr | None:
             shifted_polygamma(first, last + distance, -distance) if first.is_Integer and first >= 0 else None
         )
     if atom.func in _BESSELS:
-        return _bessel_from_above(atom, distance) if distance > 1 and is_nonzero(last) else None
+        return _bessel_from_above(atom) if distance > 1 and is_nonzero(last) else None
     if not (is_nonzero(first) and is_positive(last)):
         return None
     side = 1 if atom.func is sp.lowergamma else -1
     return (atom.func(first + 1, last) + side * last**first * exp(-last)) / first
 
 
-def _bessel_from_above(atom: Expr, distance: int) -> Expr | None:
+def _bessel_from_above(atom: Expr) -> Expr | None:
     value = bessel_step(atom.func, atom.args[0], atom.args[1], 1)
     # SymPy turns negative orders round, and the recurrence would then lead back to its start.
     orders = {part.args[0] - atom.args[0] for part in value.atoms(atom.func)}

@@ -1,15 +1,15 @@
 """Quotients of FLINT polynomials, whose variables stand for SymPy expressions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache, reduce
 from itertools import compress
 from math import comb
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
-from sympy import Basic, Expr, Integer, Rational, S
+from sympy import Expr
 
-from symign.algebra.building import added, multiplied, power
+from symign.algebra.inspection import NOT_FINITE, is_arithmetic, leaves, order_key
 from symign.core.expressions import exact
 from symign.runtime.errors import NoValueError, TooLargeError
 
@@ -22,9 +22,6 @@ _MAX_DEGREE = 2_000
 _MAX_BITS = 200_000
 _MAX_FACTORED_TERMS = 1_500
 _MAX_FACTORED_DEGREE = 100
-
-INFINITIES = (S.Infinity, S.NegativeInfinity)
-NOT_FINITE = frozenset({*INFINITIES, S.ComplexInfinity, S.NaN})
 
 
 class Quotient:
@@ -195,42 +192,6 @@ def variables_of(polynomial: Polynomial) -> list[int]:
     return [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
 
 
-def as_rational(number: fmpq) -> Rational:
-    return Rational(int(number.p), int(number.q))
-
-
-def is_arithmetic(expression: Basic) -> bool:
-    return bool(expression.is_Add or expression.is_Mul or (expression.is_Pow and expression.exp.is_Integer))
-
-
-def leaves(expression: Basic) -> Iterator[Expr]:
-    """The parts of which `expression` is a rational function."""
-    pending, seen = [expression], set()
-    while pending:
-        part = pending.pop()
-        if part not in seen and not (part.is_Rational or part.is_Float):
-            seen.add(part)
-            if is_arithmetic(part):
-                pending.extend(part.args)
-            else:
-                yield part
-
-
-@lru_cache(maxsize=1 << 15)
-def order_key(expression: Basic) -> tuple[Any, ...]:
-    """A total order that is the same in every run, and far quicker than SymPy's. Shallow things are first."""
-    if expression.is_Rational:
-        # Python refuses to write a very long integer in decimal.
-        base = "d" if max(abs(expression.p), expression.q).bit_length() < 2000 else "x"
-        return (0, "", f"{expression.p:{base}}/{expression.q:{base}}".removesuffix("/1"), ())
-    if not expression.args:
-        name = getattr(expression, "name", None) or str(expression)
-        ends = tuple(map(order_key, getattr(expression, "range", ())[:2]))
-        return (1, name, type(expression).__name__, ends)
-    parts = tuple(map(order_key, expression.args))
-    return (1 + max(part[0] for part in parts), type(expression).__name__, "", parts)
-
-
 @lru_cache(maxsize=512)
 def _ring(count: int) -> tuple[fmpq_mpoly_ctx, tuple[Polynomial, ...]]:
     context = fmpq_mpoly_ctx.get(("x", count), "lex")
@@ -274,13 +235,3 @@ class Fractions:
 
     def _leaf(self, leaf: Expr) -> Quotient:
         return Quotient(self.variables[self.index[leaf]])
-
-    def monomial(self, powers: Iterable[int]) -> Expr:
-        return multiplied(
-            *(power(atom, Integer(int(k))) for atom, k in zip(self.atoms, powers, strict=False) if k)
-        )
-
-    def expanded(self, polynomial: Polynomial) -> Expr:
-        return added(
-            *(multiplied(as_rational(number), self.monomial(powers)) for powers, number in polynomial.terms())
-        )

@@ -7,21 +7,13 @@ from math import lcm
 import sympy as sp
 from sympy import Add, Basic, Expr, I, Mul, S, cos, gamma, log, pi, sin
 
-from symign.algebra.binders import BINDERS, is_integer
+from symign.algebra.binders import BINDERS
+from symign.algebra.building import as_rational
 from symign.algebra.facts import assuming, cached, current_facts, only_assuming
 from symign.algebra.fields.field import GIVING_UP, RationalField, normal
 from symign.algebra.fields.linearity import linearised
-from symign.algebra.fields.quotients import (
-    NOT_FINITE,
-    Polynomial,
-    Quotient,
-    as_rational,
-    coefficients,
-    factored,
-    leaves,
-    order_key,
-    variables_of,
-)
+from symign.algebra.fields.quotients import Polynomial, Quotient, coefficients, factored, variables_of
+from symign.algebra.inspection import NOT_FINITE, is_integer, leaves, order_key
 from symign.algebra.signs import decide, is_nonnegative, is_nonpositive, is_positive, is_real, refine
 from symign.core.spaces import is_abstract, varies_over
 

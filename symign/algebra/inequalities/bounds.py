@@ -6,8 +6,6 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S, pi
 
-from symign.algebra.binders import is_integer
-from symign.algebra.fields.quotients import NOT_FINITE
 from symign.algebra.inequalities.balls import rational_bounds
 from symign.algebra.inequalities.sign_sets import (
     NEGATIVE,
@@ -18,9 +16,11 @@ from symign.algebra.inequalities.sign_sets import (
     ZERO,
     SignOf,
     inside,
+    is_one_sided,
     negated,
     of_product,
 )
+from symign.algebra.inspection import NOT_FINITE, is_integer
 from symign.core.functionals import Deviation, Mass
 from symign.core.parameters import range_of
 from symign.core.spaces import Density
@@ -65,10 +65,6 @@ def bounds_of(atom: Expr, sign: SignOf) -> list[Bound]:
 
 def _is_real(part: sp.Basic, sign: SignOf) -> bool:
     return isinstance(part, Expr) and inside(sign(part), REAL)
-
-
-def is_one_sided(signs: int) -> bool:
-    return inside(signs, NONNEGATIVE) or inside(signs, NONPOSITIVE)
 
 
 def _of_symbol(symbol: sp.Symbol) -> Iterator[Bound]:

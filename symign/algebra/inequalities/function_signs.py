@@ -1,15 +1,13 @@
 """The signs of powers and of known functions, from the signs of their arguments."""
 
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
 
 import sympy as sp
 from sympy import Expr, S, pi
 
-from symign.algebra.binders import is_integer
 from symign.algebra.building import added
-from symign.algebra.fields.quotients import NOT_FINITE
 from symign.algebra.inequalities.sign_sets import (
     ANY,
     NEGATIVE,
@@ -24,7 +22,7 @@ from symign.algebra.inequalities.sign_sets import (
     negated,
     of_power,
 )
-from symign.core.parameters import Parameter
+from symign.algebra.inspection import NOT_FINITE, is_integer, is_polynomial
 
 # Near the minimum of Γ, where ψ changes sign.
 _BELOW_DIGAMMA_ROOT, _ABOVE_DIGAMMA_ROOT = sp.Rational(146, 100), sp.Rational(147, 100)
@@ -51,16 +49,6 @@ def power_sign(sign: SignOf, base: Expr, exponent: Expr) -> int:
 
 def _all(sign: SignOf, allowed: int, *expressions: Expr) -> bool:
     return all((allowed == REAL and is_polynomial(one)) or inside(sign(one), allowed) for one in expressions)
-
-
-@lru_cache(maxsize=1 << 14)
-def is_polynomial(expression: Expr) -> bool:
-    """A polynomial in symbols, with rational coefficients. It is real, whatever its sign."""
-    if expression.is_Add or expression.is_Mul:
-        return all(map(is_polynomial, expression.args))
-    if expression.is_Pow:
-        return bool(expression.exp.is_Integer and expression.exp.p > 0 and is_polynomial(expression.base))
-    return bool(expression.is_Rational or type(expression) in (sp.Symbol, sp.Dummy, Parameter))
 
 
 def is_elementary(expression: sp.Basic) -> bool:

@@ -12,7 +12,6 @@ from sympy.core.function import AppliedUndef
 from symign.algebra.binders import BINDERS, opened
 from symign.algebra.building import subtracted
 from symign.algebra.facts import assuming, cached, current_facts, only_assuming
-from symign.algebra.fields.quotients import NOT_FINITE
 from symign.algebra.inequalities.balls import constant_sign
 from symign.algebra.inequalities.evident import evident_sign
 from symign.algebra.inequalities.function_signs import RULES, is_elementary, power_sign
@@ -23,16 +22,16 @@ from symign.algebra.inequalities.sign_sets import (
     IMAGINARY,
     NEGATIVE,
     NONNEGATIVE,
-    NONPOSITIVE,
     POSITIVE,
     REAL,
     ZERO,
     inside,
+    is_one_sided,
     is_settled,
     of_product,
     of_sum,
 )
-from symign.algebra.inspection import holds
+from symign.algebra.inspection import INFINITIES, NOT_FINITE, holds
 from symign.core.expressions import exact
 from symign.core.functionals import Mass, Mean
 from symign.core.spaces import At, SpaceIntegral, varies_over
@@ -114,7 +113,7 @@ def _compound_sign(expression: Expr) -> int:
     if isinstance(expression, SpaceIntegral | Mass | Mean) and expression.is_abstract:
         with only_assuming(tuple(fact for fact in current_facts() if not varies_over(fact))):
             signs = sign_of(expression.definition().integrand)
-        return signs if inside(signs, NONNEGATIVE) or inside(signs, NONPOSITIVE) else REAL
+        return signs if is_one_sided(signs) else REAL
     if not isinstance(expression, Expr) or expression.has(S.ImaginaryUnit):
         return ANY
     if expression.is_Function and not isinstance(expression, AppliedUndef):
@@ -204,7 +203,7 @@ def decide(condition: Any) -> bool | None:
 def difference_sign(left: Expr, right: Expr) -> int:
     if left not in NOT_FINITE and right not in NOT_FINITE:
         return sign_of(subtracted(left, right))
-    if left == right and left in (S.Infinity, S.NegativeInfinity):
+    if left == right and left in INFINITIES:
         return ZERO
     # Here it matters that an integral or a functional may be infinite.
     finite = all(

@@ -14,6 +14,7 @@ from symign.algebra.inequalities.sign_sets import (
     POSITIVE,
     ZERO,
     inside,
+    is_one_sided,
     is_settled,
 )
 from symign.algebra.inspection import holds
@@ -43,7 +44,7 @@ def refine(expression: Expr) -> Expr:
         return _refined_extreme(expression.func, parts)
     if expression.func in (sp.Abs, sp.sign, sp.Heaviside):
         signs = sign_of(parts[0])
-        if expression.func is sp.Abs and (inside(signs, NONNEGATIVE) or inside(signs, NONPOSITIVE)):
+        if expression.func is sp.Abs and is_one_sided(signs):
             return parts[0] if inside(signs, NONNEGATIVE) else -parts[0]
         if is_settled(signs):
             parts[0] = S({POSITIVE: 1, NEGATIVE: -1, ZERO: 0}[signs])

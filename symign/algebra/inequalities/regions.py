@@ -6,20 +6,9 @@ from itertools import combinations
 
 from sympy import Abs, Basic, Expr, Pow, Rational, S
 
-from symign.algebra.binders import is_integer
 from symign.algebra.facts import current_facts, only_assuming
-from symign.algebra.fields.quotients import (
-    NOT_FINITE,
-    Fractions,
-    Polynomial,
-    Quotient,
-    coefficients,
-    leaves,
-    order_key,
-    times,
-    variables_of,
-)
-from symign.algebra.inequalities.bounds import Bound, bounds_of, comparison, is_one_sided
+from symign.algebra.fields.quotients import Fractions, Polynomial, Quotient, coefficients, times, variables_of
+from symign.algebra.inequalities.bounds import Bound, bounds_of, comparison
 from symign.algebra.inequalities.elimination import Eliminator, End, Variable
 from symign.algebra.inequalities.sampling import changes_sign
 from symign.algebra.inequalities.sign_sets import (
@@ -32,9 +21,11 @@ from symign.algebra.inequalities.sign_sets import (
     ZERO,
     SignOf,
     inside,
+    is_one_sided,
     negated,
     of_product,
 )
+from symign.algebra.inspection import NOT_FINITE, is_integer, leaves, order_key
 from symign.core.parameters import Parameter
 from symign.runtime.errors import NoValueError, TooLargeError
 

@@ -21,6 +21,10 @@ def is_settled(signs: int) -> bool:
     return signs in (0, NEGATIVE, ZERO, POSITIVE)
 
 
+def is_one_sided(signs: int) -> bool:
+    return inside(signs, NONNEGATIVE) or inside(signs, NONPOSITIVE)
+
+
 def of_number(number: Any) -> int:
     return POSITIVE if number > 0 else NEGATIVE if number < 0 else ZERO
 

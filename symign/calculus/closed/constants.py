@@ -4,7 +4,7 @@ from sympy import Expr, Mul, S, exp, gamma
 
 from symign.algebra.brevity.sizes import shortest
 from symign.algebra.building import added, applied
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.products import product, settled
 from symign.algebra.rational import expand_log
 from symign.algebra.signs import is_negative, is_positive

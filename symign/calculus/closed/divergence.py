@@ -25,7 +25,7 @@ from sympy import (
 )
 
 from symign.algebra.asymptotics import Tail, tail
-from symign.algebra.fields.quotients import NOT_FINITE
+from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from symign.calculus.closed.cases import NoForm
 from symign.core.parameters import Parameter

@@ -5,8 +5,7 @@ from itertools import permutations
 from sympy import Expr, S, acos, asin, asinh, atan, atanh, erf, log
 
 from symign.algebra.building import added, applied, divided, replaced
-from symign.algebra.fields.quotients import order_key
-from symign.algebra.inspection import found_in
+from symign.algebra.inspection import found_in, order_key
 from symign.algebra.products import settled
 from symign.algebra.signs import is_negative, is_positive, is_real
 from symign.calculus.closed.cases import NoForm

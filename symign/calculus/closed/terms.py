@@ -11,10 +11,9 @@ from sympy import Expr, I, Mul, Pow, S, Symbol, exp, log
 
 from symign.algebra.building import added, applied, divided, multiplied, negative
 from symign.algebra.fields.extensions import product_of
-from symign.algebra.fields.quotients import NOT_FINITE
 from symign.algebra.inequalities.probes import is_refuted
 from symign.algebra.inequalities.sign_sets import ZERO
-from symign.algebra.inspection import holds, mentions
+from symign.algebra.inspection import NOT_FINITE, holds, mentions
 from symign.algebra.products import exponential, product, settled
 from symign.algebra.signs import current_facts, is_negative, is_nonnegative, is_positive
 from symign.calculus.closed.cases import NoForm

@@ -3,7 +3,7 @@
 from sympy import Abs, Add, Expr, Heaviside, Integral, Max, Min, Piecewise, S, default_sort_key, sign
 from sympy.core.relational import Relational
 
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.calculus.passage.bounds import Passage
 from symign.calculus.passage.regularity import total
 

@@ -29,7 +29,7 @@ from sympy import (
 
 from symign.algebra.asymptotics import Tail, leading_term, limit_at, one_limit, tail
 from symign.algebra.expansions.cases import OpenSignError
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.rational import normal
 from symign.algebra.series import power_series
 from symign.algebra.signs import is_negative, is_nonnegative, is_nonpositive, is_positive

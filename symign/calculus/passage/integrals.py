@@ -11,7 +11,7 @@ from sympy import Add, Basic, Dummy, Expr, Integral, Mul, Pow, Product, S, Sum, 
 
 from symign.algebra.asymptotics import image, limit_at, one_limit, preimage
 from symign.algebra.expansions.cases import OpenSignError, known_sign, vanishing
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.signs import is_negative, is_positive
 from symign.calculus.integrate import closed_form
 from symign.calculus.passage.bounds import Passage, moving_bounds

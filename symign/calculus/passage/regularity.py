@@ -4,7 +4,7 @@ import sympy as sp
 from sympy import Basic, Expr, Integral, S, Sum, Symbol
 
 from symign.algebra.asymptotics import Tail, tail
-from symign.algebra.fields.quotients import INFINITIES
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from symign.core.parameters import Range, fresh
 

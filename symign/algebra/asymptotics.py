@@ -22,6 +22,7 @@ from symign.algebra.expansions.forms import Approach, PeriodicError
 from symign.algebra.expansions.scale import LEVELS, X
 from symign.algebra.expansions.tangents import tangent_limit
 from symign.algebra.inspection import INFINITIES
+from symign.algebra.kinks import STAIRS
 from symign.algebra.rational import is_zero, normal
 from symign.core.expressions import exact
 from symign.runtime.errors import InputError, NoValueError, TooLargeError, UnsupportedError
@@ -29,7 +30,7 @@ from symign.runtime.errors import InputError, NoValueError, TooLargeError, Unsup
 T = TypeVar("T")
 
 _MAX_PERIOD = 24
-_PERIODIC = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, sp.floor, sp.ceiling, sp.frac, sp.Mod)
+_PERIODIC = (sp.sin, sp.cos, sp.tan, sp.cot, sp.sec, sp.csc, *STAIRS)
 _COMMON_PERIOD = 12
 _OFFSETS = (S.Zero, S.Half, Rational(3, 2), Rational(1, 4))
 _CIRCLE = (

@@ -13,6 +13,7 @@ from flint import arb, ctx
 from sympy import Expr, I, Integer, S, Symbol, exp, pi
 
 from symign.algebra.asymptotics import limit_at
+from symign.algebra.kinks import STAIRS
 from symign.numerics.balls import LOG_2, Ball, as_ball, widened
 from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.integration.periodic import periodic_terms
@@ -115,10 +116,7 @@ def _waves(node: Expr, x: Symbol, discrete: bool) -> Waves:
         return waves
     if waves := _collected(_single(node, x), x, discrete):
         return waves
-    if any(
-        _single(part, x) or isinstance(part, sp.floor | sp.ceiling | sp.frac | sp.Mod)
-        for part in sp.preorder_traversal(node)
-    ):
+    if any(_single(part, x) or isinstance(part, STAIRS) for part in sp.preorder_traversal(node)):
         raise UnsupportedError("an oscillation inside another function")
     return {S.Zero: node}
 

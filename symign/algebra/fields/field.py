@@ -23,6 +23,7 @@ from symign.algebra.fields.links import links, square
 from symign.algebra.fields.powers import Forms, abs_meaning, log_meaning, power_meaning
 from symign.algebra.fields.quotients import Quotient
 from symign.algebra.inspection import NOT_FINITE, is_integer, is_linear, is_monomial, order_key
+from symign.algebra.kinks import KINKS
 from symign.algebra.signs import is_positive, refine
 from symign.runtime.errors import NoValueError, TooLargeError
 
@@ -109,9 +110,9 @@ def _meaning(leaf: Expr) -> Meaning:
         return log_meaning(leaf.args[0], FORMS)
     if leaf.func is sp.Abs:
         return abs_meaning(leaf.args[0], FORMS)
-    if leaf.func in (sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.Heaviside):
+    if leaf.func in KINKS:
         leaf = refine(leaf)
-        if leaf.func not in (sp.Piecewise, sp.Max, sp.Min, sp.sign, sp.Heaviside):
+        if leaf.func not in KINKS or leaf.func is sp.Abs:
             return leaf
     if leaf.func in (sp.sinh, sp.cosh):
         return RULES[leaf.func](FORMS, *leaf.args)

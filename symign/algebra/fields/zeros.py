@@ -13,7 +13,8 @@ from symign.algebra.facts import assuming, cached, current_facts, only_assuming
 from symign.algebra.fields.field import GIVING_UP, RationalField, normal
 from symign.algebra.fields.linearity import linearised
 from symign.algebra.fields.quotients import Polynomial, Quotient, coefficients, factored, variables_of
-from symign.algebra.inspection import NOT_FINITE, is_integer, leaves, order_key
+from symign.algebra.inspection import is_integer, leaves, order_key
+from symign.algebra.kinks import switches_of
 from symign.algebra.signs import decide, is_nonnegative, is_nonpositive, is_positive, is_real, refine
 from symign.core.spaces import is_abstract, varies_over
 
@@ -171,15 +172,6 @@ def _by_cases(expression: Expr, depth: int) -> bool:
 
 
 def _kinks(expression: Basic) -> Iterator[Expr]:
-    if expression.func in (sp.Abs, sp.sign, sp.Heaviside):
-        gaps = [expression.args[0]]
-    elif expression.func in (sp.Max, sp.Min) or expression.is_Relational:
-        finite = NOT_FINITE.isdisjoint(expression.args) and all(
-            isinstance(one, Expr) for one in expression.args
-        )
-        gaps = [expression.args[0] - expression.args[1]] if finite else []
-    else:
-        gaps = []
-    yield from filter(is_real, gaps)
+    yield from filter(is_real, switches_of(expression)[:1])
     for part in () if isinstance(expression, BINDERS) else expression.args:
         yield from _kinks(part)

@@ -18,12 +18,13 @@ from symign.algebra.inequalities.sign_sets import (
     is_settled,
 )
 from symign.algebra.inspection import holds
+from symign.algebra.kinks import KINKS
 
 
 @cached
 def refine(expression: Expr) -> Expr:
     """Resolve Abs, sign, Max, Min, Heaviside and Piecewise wherever the ranges decide them."""
-    if not holds(expression, sp.Abs, sp.sign, sp.Max, sp.Min, sp.Heaviside, Piecewise):
+    if not holds(expression, *KINKS):
         return expression
     if isinstance(expression, Piecewise):
         return _refined_piecewise(expression)

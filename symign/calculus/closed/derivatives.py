@@ -18,9 +18,10 @@ from sympy import (
 )
 from sympy.core.relational import StrictGreaterThan, StrictLessThan, Unequality
 
+from symign.algebra.continuity import is_continuous
+from symign.algebra.kinks import KINKS
 from symign.algebra.signs import is_positive, refine
-from symign.calculus.closed.divergence import is_continuous, may_be_infinite
-from symign.calculus.closed.kinks import KINKS
+from symign.calculus.closed.divergence import may_be_infinite
 from symign.calculus.closed.variables import substitute, variable_on
 from symign.core.parameters import Range, range_of
 

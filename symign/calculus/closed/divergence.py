@@ -1,54 +1,13 @@
 """Showing that an integral or a series is infinite, from what its integrand does at the ends."""
 
-from sympy import (
-    Abs,
-    Basic,
-    Expr,
-    Integral,
-    Max,
-    Min,
-    S,
-    Sum,
-    atan,
-    cos,
-    cosh,
-    erf,
-    erfc,
-    exp,
-    gamma,
-    log,
-    loggamma,
-    oo,
-    sin,
-    sinh,
-    tanh,
-)
+from sympy import Basic, Expr, Integral, S, Sum, oo
 
 from symign.algebra.asymptotics import Tail, tail
+from symign.algebra.continuity import is_continuous
 from symign.algebra.inspection import NOT_FINITE
-from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive
+from symign.algebra.signs import is_nonnegative
 from symign.calculus.closed.cases import NoForm
 from symign.core.parameters import Parameter
-
-_ENTIRE = (exp, sin, cos, sinh, cosh, tanh, atan, erf, erfc, Abs, Max, Min)
-_ON_POSITIVES = (log, gamma, loggamma)
-
-
-def is_continuous(expression: Expr, *variables: Basic) -> bool:
-    """Whether `expression` is shown to be finite and continuous on the ranges of the variables."""
-    if expression in variables or not expression.has(*variables):
-        return True
-    if expression.is_Pow:
-        base, power = expression.args
-        if power.is_integer:
-            defined = is_nonnegative(power) or is_nonzero(base)
-        else:
-            defined = is_positive(base) or (is_positive(power) and is_nonnegative(base))
-    elif isinstance(expression, _ON_POSITIVES):
-        defined = is_positive(expression.args[0])
-    else:
-        defined = expression.is_Add or expression.is_Mul or isinstance(expression, _ENTIRE)
-    return bool(defined) and all(is_continuous(part, *variables) for part in expression.args)
 
 
 def may_be_infinite(expression: Basic) -> bool:

@@ -11,7 +11,6 @@ from sympy import (
     Max,
     Min,
     Mul,
-    Piecewise,
     S,
     exp,
     floor,
@@ -23,13 +22,12 @@ from sympy import (
 from sympy.core.relational import Relational
 
 from symign.algebra.inspection import found_in, mentions
+from symign.algebra.kinks import KINKS
 from symign.algebra.products import settled
 from symign.algebra.signs import is_negative, is_positive
 from symign.calculus.closed.cases import compare, positive
 from symign.calculus.closed.terms import linear, monomials, polynomial
 from symign.core.parameters import Parameter
-
-KINKS = (Abs, sign, Heaviside, Max, Min, Piecewise)
 
 
 def has_kink(expression: Expr, x: Parameter) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from sympy import Add, Expr, S, atan, erf, erfc, exp, ff, log, oo, pi, sqrt
 
 from symign.algebra.asymptotics import limit_at
+from symign.algebra.continuity import is_continuous
 from symign.algebra.products import settled
 from symign.algebra.signs import is_nonzero, is_positive, is_real
 from symign.calculus.closed.cases import NoForm
-from symign.calculus.closed.divergence import is_continuous, may_be_infinite
+from symign.calculus.closed.divergence import may_be_infinite
 from symign.calculus.closed.terms import Term, is_natural, linear
 from symign.core.parameters import Parameter
 from symign.runtime.errors import NoValueError, UnsupportedError

@@ -19,13 +19,14 @@ from sympy import (
 )
 
 from symign.algebra.asymptotics import limit_at, tail
+from symign.algebra.continuity import is_continuous
 from symign.algebra.products import settled
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive, refine
 from symign.calculus.closed.cases import NoForm, compare, positive, vanishes
 from symign.calculus.closed.constants import scaled, total
 from symign.calculus.closed.data import has_data, sum_over_data
-from symign.calculus.closed.divergence import infinite_value, is_continuous, may_be_infinite, signed_infinity
+from symign.calculus.closed.divergence import infinite_value, may_be_infinite, signed_infinity
 from symign.calculus.closed.fractions import rational_sum
 from symign.calculus.closed.kernels import Divergent
 from symign.calculus.closed.kinks import has_kink, integer_kinks

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from sympy import Expr, S, Symbol, log
 
 from symign.algebra.asymptotics import Tail, eventual_sign, image, leading_term, one_limit, preimage, tail
+from symign.algebra.continuity import is_regular
 from symign.algebra.expansions.cases import OpenSignError, constant_sign
 from symign.algebra.inspection import INFINITIES
 from symign.algebra.rational import normal
-from symign.calculus.passage.regularity import is_integrable, is_regular, total
+from symign.calculus.passage.regularity import is_integrable, total
 from symign.core.parameters import Range, fresh
 from symign.runtime.errors import UnsupportedError
 

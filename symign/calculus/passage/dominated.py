@@ -28,13 +28,14 @@ from sympy import (
 )
 
 from symign.algebra.asymptotics import Tail, leading_term, limit_at, one_limit, tail
+from symign.algebra.continuity import is_regular
 from symign.algebra.expansions.cases import OpenSignError
 from symign.algebra.inspection import INFINITIES
 from symign.algebra.rational import normal
 from symign.algebra.series import power_series
 from symign.algebra.signs import is_negative, is_nonnegative, is_nonpositive, is_positive
 from symign.calculus.passage.bounds import Passage
-from symign.calculus.passage.regularity import is_integrable, is_regular, total
+from symign.calculus.passage.regularity import is_integrable, total
 from symign.core.parameters import Range, fresh
 from symign.runtime.errors import NoValueError, UnsupportedError
 

@@ -11,14 +11,13 @@ from itertools import combinations
 import sympy as sp
 from flint import arb
 from sympy import Dummy, Expr, Integral, Symbol, default_sort_key
-from sympy.core.relational import Relational
 
+from symign.algebra.kinks import switches_of
 from symign.numerics.survey.systems import Problem, Range, solutions
 from symign.runtime.errors import PrecisionError
 
 _MOST_DEGREE = 4
 _MOST_BOXES = 5000
-_KINKS = (sp.Abs, sp.sign, sp.Heaviside)
 
 
 def with_shadows(function: Expr, variable: Symbol) -> Expr:
@@ -142,13 +141,8 @@ def _straightened(ranges: list[Range]) -> tuple[dict[Symbol, Expr], list[Range],
 def _curves(node: sp.Basic, in_sum: bool, peaks: bool = True) -> set[Expr]:
     """Expressions that vanish at a kink, or are least at a peak which another term may hide."""
     found = {curve for part in node.args for curve in _curves(part, peaks and (in_sum or node.is_Add), peaks)}
-    if isinstance(node, Relational):
-        found |= _factors(node.lhs - node.rhs)
-    elif isinstance(node, sp.Max | sp.Min):
-        found = found.union(*(_factors(first - second) for first, second in combinations(node.args, 2)))
-    elif isinstance(node, _KINKS):
-        found |= _factors(node.args[0])
-    elif in_sum and isinstance(node, sp.exp):
+    found.update(*map(_factors, switches_of(node)))
+    if in_sum and isinstance(node, sp.exp):
         found.add(node.exp)
     elif in_sum and node.is_Pow and node.exp.is_negative:
         found.add(node.base)

@@ -1,0 +1,21 @@
+"""The functions that change their formula somewhere, and the quantities that decide where."""
+
+from itertools import combinations
+
+import sympy as sp
+from sympy import Basic, Expr
+
+from symign.algebra.inspection import NOT_FINITE
+
+KINKS = (sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min, sp.Piecewise)
+STAIRS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+
+
+def switches_of(node: Basic) -> list[Expr]:
+    """The quantities at whose zeros this very node changes branch. A Piecewise does so by its relations."""
+    if isinstance(node, sp.Abs | sp.sign | sp.Heaviside):
+        return [node.args[0]]
+    if not (node.is_Relational or isinstance(node, sp.Max | sp.Min)):
+        return []
+    sides = [side for side in node.args if isinstance(side, Expr) and side not in NOT_FINITE]
+    return [first - second for first, second in combinations(sides, 2)]

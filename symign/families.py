@@ -6,6 +6,7 @@
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from symign.models import catalogue
@@ -16,15 +17,13 @@ from symign.runtime.errors import InputError
 def lookup(name: str) -> Model | Callable[..., Any]:
     """The model of this name. For a family with a constant, it is a function from that to the model."""
     family = catalogue.lookup(name)
-    if family.constant is None:
-        return family.model()
+    return family.model() if family.constant is None else partial(_with_constant, name)
 
-    def with_constant(constant: Any, /, *values: Any, **named: Any) -> Any:
-        model = family.model(constant)
-        return model(*values, **named) if values or named else model
 
-    with_constant.__doc__ = f"The model for a given {family.constant}, or a member if values follow."
-    return with_constant
+def _with_constant(name: str, constant: Any, /, *values: Any, **named: Any) -> Any:
+    """The model for a given size or count, or a member if values follow."""
+    model = catalogue.lookup(name).model(constant)
+    return model(*values, **named) if values or named else model
 
 
 def __getattr__(name: str) -> Any:

@@ -75,11 +75,21 @@ def _carried_out(node: Basic) -> Expr:
     if isinstance(node, Variation):
         return take_variation(node.functional, node.unknown)
     if isinstance(node, Derivative):
-        return reduce(node.expr).diff(*node.variable_count)
+        return _differentiated(reduce(node.expr), node)
     if isinstance(node, Limit):
         return take_limit(node.expression, node.variable, node.point, node.side)
     expression, variable, point, side = node.args
     return take_limit(expression, variable, point, None if point.is_infinite else str(side))
+
+
+def _differentiated(value: Expr, node: Derivative) -> Expr:
+    for variable, count in node.variable_count:
+        if isinstance(variable, Field) or not (variable.is_Symbol and count.is_Integer):
+            value = value.diff((variable, count))
+            continue
+        for _ in range(count):
+            value = derivative(value, variable)
+    return value
 
 
 def _carried_out_if_possible(node: Basic) -> Expr:

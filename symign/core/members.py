@@ -38,9 +38,9 @@ class Member(Node):
     def variables(self) -> Tuple:
         return Tuple(*(limit[0] for limit in self.support))
 
-    def at(self, point: Any) -> Expr:
+    def at(self, point: Any, *more: Any) -> Expr:
         """The value at a point, which is zero off the support."""
-        coordinates = [as_expression(coordinate, "a point") for coordinate in as_list(point)]
+        coordinates = [as_expression(coordinate, "a point") for coordinate in (*as_list(point), *more)]
         if len(coordinates) != len(self.support):
             raise InputError(f"a point of {self} has {len(self.support)} coordinates, not {len(coordinates)}")
         moved = dict(zip(self.variables, coordinates, strict=True))
@@ -75,6 +75,8 @@ class Member(Node):
             if len(self.support) > 1:
                 raise InputError(f"give all the coordinates of a point of {self} at once, with .at()")
             return self.at(new)
+        if new.is_number and self.density.has(old) and self.density._subs(old, new) == 0:
+            raise InputError(f"{self} is zero everywhere at {old} = {new}: take a limit there")
         return None
 
     def _sympystr(self, printer: Any) -> str:

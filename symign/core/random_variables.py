@@ -7,7 +7,11 @@ from symign.core.members import Member
 from symign.runtime.errors import InputError, UnsupportedError
 
 # SymPy declares these on a larger set than their formulas hold on.
-_SUPPORTS = {"Kumaraswamy": lambda law: Interval(0, 1), "Davis": lambda law: Interval(law.mu, S.Infinity)}
+_SUPPORTS = {
+    "Frechet": lambda law: Interval(law.m, S.Infinity),
+    "Kumaraswamy": lambda law: Interval(0, 1),
+    "Davis": lambda law: Interval(law.mu, S.Infinity),
+}
 
 
 def is_random(part: Basic) -> bool:

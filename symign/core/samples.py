@@ -70,8 +70,8 @@ class Sample(OfCopies):
         numbered = old.is_Symbol and any(old.name.startswith(f"{x}_") for x in self.member.variables)
         return self.value._subs(old, new) if numbered and old not in self.free_symbols else None
 
-    def at(self, point: Any) -> Expr:
-        return self.value.at(point)
+    def at(self, *point: Any) -> Expr:
+        return self.value.at(*point)
 
     def doit(self, **hints: Any) -> Expr:
         return seam.carry_out(self, **hints) if self.size.is_Integer else self

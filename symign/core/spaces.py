@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from sympy import Add, Basic, Expr, KroneckerDelta, S, Symbol, Tuple, sympify
+from sympy import Add, Basic, Expr, KroneckerDelta, Rel, S, Symbol, Tuple, sympify
 from sympy.core.symbol import Str
 
 from symign.core import seam
@@ -314,6 +314,9 @@ class SpaceIntegral(Functional):
 
     def _eval_derivative(self, symbol: Symbol) -> Expr | None:
         if isinstance(symbol, Field) or not self.is_abstract:
+            return None
+        # A jump that moves with the symbol adds a term, so `simplify` must first show that there is none.
+        if any(switch.has(symbol) and varies_over(switch) for switch in self.integrand.atoms(Rel)):
             return None
         return SpaceIntegral(self.integrand.diff(symbol), self.over)
 

@@ -18,10 +18,11 @@ from sympy import (
     Symbol,
     default_sort_key,
     flatten,
+    ordered,
     piecewise_fold,
 )
 
-from symign.algebra.signs import assuming, decide, refine
+from symign.algebra.signs import assuming, decide, is_nonzero, refine
 from symign.algebra.tidy import tidy
 from symign.calculus.reduce import reduce
 from symign.calculus.variational.isolate import isolate
@@ -42,7 +43,7 @@ def specialized_optimum(best: Optimum, bind: Bind, coordinates: Mapping[Symbol, 
     if best.solution is None:
         raise UnsupportedError("these conditions have no explicit solution: specialize each of .equations")
     abstract = best.solution if isinstance(best.solution, dict) else {best.equations[0].lhs: best.solution}
-    finite = _finiteness([*abstract.values(), *best.equations], bind)
+    finite = _finiteness([*abstract.values(), *best.equations, best.value], bind)
     with assuming(*finite):
         solution = {unknown: bind(value) for unknown, value in abstract.items()}
         found, left, needed = _solved([bind(equation) for equation in best.equations[len(abstract) :]])
@@ -82,7 +83,7 @@ def _finiteness(formulas: list[Basic], bind: Bind) -> list[Basic]:
     """Conditions under which each integral is finite, as far as its closed form shows them."""
     integrals = {node for formula in formulas for node in formula.atoms(Functional) if not varies_over(node)}
     known: list[Basic] = []
-    for node in sorted(integrals, key=default_sort_key):
+    for node in ordered(integrals):
         with assuming(*known):
             value = piecewise_fold(bind(node))
         if value.is_infinite:
@@ -108,6 +109,8 @@ def _solved(equations: list[Equal]) -> tuple[dict[Symbol, Expr], list[Equal], li
                 conditions += root.conditions
                 break
         else:
+            if not gap.is_Matrix and is_nonzero(gap):
+                raise NoValueError(f"the constraints cannot be met here, since they need {equation}")
             left.append(equation)
     return found, [equation.xreplace(found) for equation in left], conditions
 

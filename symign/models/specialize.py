@@ -12,6 +12,7 @@ from sympy import (
     Piecewise,
     S,
     Symbol,
+    Tuple,
     piecewise_fold,
 )
 
@@ -27,7 +28,7 @@ from symign.core.expressions import as_expression, exact
 from symign.core.functionals import Deviation, Mass, Renyi
 from symign.core.operators import Limit, Variation
 from symign.core.parameters import range_of, with_range
-from symign.core.spaces import Density, Empirical, Field, Space, as_spaces, names_of, varies_over
+from symign.core.spaces import Density, Empirical, Field, Functional, Space, as_spaces, names_of, varies_over
 from symign.models import checks
 from symign.models.bindings import read_setting
 from symign.models.charts import Charts
@@ -159,6 +160,12 @@ def _with_values(expression: Expr, values: Mapping[Symbol, Expr]) -> Expr:
     """Substitute, and where that gives 0/0 take the limit."""
     if not expression.has(*values):
         return expression
+    # SymPy's simultaneous substitution would let the variable of a functional capture a value.
+    held = Tuple(*values.values()).free_symbols
+    expression = expression.replace(
+        lambda node: isinstance(node, Functional) and not held.isdisjoint(node.over),
+        lambda node: node.xreplace({one: one.as_dummy() for one in held.intersection(node.over)}),
+    )
     result = expression.subs(values, simultaneous=True)
     if not result.has(S.NaN, S.ComplexInfinity):
         return result

@@ -108,7 +108,11 @@ class Glossary:
             self._neighbours.setdefault(thing, set()).update(things - {thing})
 
     def _wish(self, thing: Any) -> str:
-        return self.names.get(thing) or self.names.get(thing.name) or spell(thing.name)
+        # Γ(a, b) is the incomplete gamma function.
+        usual = (
+            r"\mathrm{Gamma}" if isinstance(thing, Member) and thing.name == "Gamma" else spell(thing.name)
+        )
+        return self.names.get(thing) or self.names.get(thing.name) or usual
 
     def _priority(self, thing: Any) -> tuple[Any, ...]:
         kind = (isinstance(thing, Member), isinstance(thing, Dummy), not isinstance(thing, Symbol))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import combinations_with_replacement
 
-from sympy import Expr, Integral, S, Sum, Symbol, Tuple
+from sympy import Expr, Integral, S, Sum, Symbol, Tuple, pretty
 
 from symign.calculus.reduce import reduce
 from symign.core.claims import Equal
@@ -25,6 +25,9 @@ from symign.runtime.deadline import within
 from symign.runtime.errors import InputError, SymignError, TimeLimitError
 
 Formulas = dict[str, Expr]
+
+# The order of the deviation takes the first of these names that the model does not use.
+_ORDERS = ("delta", "alpha", "epsilon")
 
 
 @dataclass(frozen=True)
@@ -112,14 +115,16 @@ def sheet_of(model: Model, timeout: float | None) -> Sheet:
         span = span._replace(low=span.low.xreplace(primed), high=span.high.xreplace(primed))
         primed[one] = fresh(one.name, span, model.density, model.support, *primed.values())
     p, q = model(*primed), model(*primed.values())
-    delta = fresh("delta", Range(S.Zero, S.One), model.density, model.support)
+    used = {one.name for one in Tuple(model.density, model.support).free_symbols}
+    name = next((name for name in _ORDERS if name not in used), "order")
+    order = fresh(name, Range(S.Zero, S.One), model.density, model.support, *primed.values())
     integrals: list[tuple[str, str, Callable[[], Formulas]]] = [
         ("mass", "Mass", lambda: {"c": reduce(Mass(p))}),
         ("entropy", "Entropy", lambda: {"H(p)": reduce(Entropy(p))}),
         (
             "deviation",
-            "Deviation, for δ between 0 and 1",
-            lambda: {"I_delta(p, q)": reduce(Deviation(delta, p, q))},
+            f"Deviation, for {pretty(order, use_unicode=True)} between 0 and 1",
+            lambda: {f"I_{order}(p, q)": reduce(Deviation(order, p, q))},
         ),
         ("kl", "Kullback-Leibler divergence", lambda: {"KL(p, q)": reduce(KL(p, q))}),
     ]

@@ -236,3 +236,31 @@ def test_an_infinite_stretch_is_not_stationary(s):
     uniform = si.families.uniform
     slope = si.variation(KL(uniform(0, 1), uniform(0, s.beta)), s.beta)
     assert slope.subs(s.beta, 2) == Rational(1, 2) and slope.subs(s.beta, Rational(1, 2)) != 0
+
+
+def test_a_point_outside_the_ranges_is_no_solution(s):
+    low, high = si.families.uniform.parameters
+    for problem in [
+        (s.beta**2, s.beta, LessEqual(s.beta, -1)),
+        (s.nu**2, s.nu, Equal(s.nu, 2)),
+        ((low - 2) ** 2 + (high - 1) ** 2, [low, high]),
+    ]:
+        with pytest.raises(si.SymignError, match="no stationary point"):
+            si.minimize(*problem)
+    assert si.minimize((low - 2) ** 2 + high, low).conditions == ("2 < high",)
+
+
+def test_two_bounds_do_not_bind_by_coincidence():
+    u, a, b = si.Parameter("u"), si.Parameter("a"), si.Parameter("b")
+    best = si.minimize(u**2, u, subject_to=[LessEqual(u, a), LessEqual(u, b)])
+    other = ({a, b} - {best.solution}).pop()
+    assert si.specialize(best, {best.solution: -2, other: -1}).solution == -2
+    with pytest.raises(si.SymignError, match="needs"):
+        si.specialize(best, {best.solution: -1, other: -2})
+
+
+def test_sympys_diff_does_not_pass_a_jump(s):
+    m = si.Parameter("m")
+    assert si.simplify(Mean(Piecewise((1, s.f > m), (0, True)), s.t).diff(m)) != 0
+    slope = si.simplify(Mean(Piecewise((s.f - m, s.f > m), (0, True)), s.t).diff(m))
+    assert si.specialize(slope, {s.f: [0, 2], s.t: [1, 3], m: 1}) == -3

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+import sympy
 
 import symign as si
 from symign.cli.densities import model_from
@@ -84,3 +85,11 @@ def test_a_discrete_density_with_a_known_constant():
 def test_ranges_that_cannot_be_used_are_refused(density, support, assume, cause):
     with pytest.raises(si.SymignError, match=cause):
         model_from(density, None, support, None, assume, [])
+
+
+def test_the_order_of_the_deviation_is_no_parameter_of_the_model():
+    delta, x = si.Parameter("delta", 0, sympy.oo), sympy.Symbol("x", real=True)
+    sheet = sheet_of(si.Model(delta * sympy.exp(-delta * x), (x, 0, sympy.oo), [delta]), None)
+    deviation = sheet.items[2].formulas["I_alpha(p, q)"]
+    values = {"alpha": sympy.Rational(1, 2), "delta": 1, "delta'": 4}
+    assert deviation.subs({one: values[one.name] for one in deviation.free_symbols}) == sympy.Rational(4, 5)

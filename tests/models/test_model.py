@@ -111,3 +111,8 @@ def test_a_plain_symbol_needs_a_range_where_all_its_values_count():
 def test_a_member_whose_normaliser_is_too_long_is_refused_at_once():
     with pytest.raises(si.SymignError, match="millions of digits"):
         si.families.gamma(10**7, 1000)
+
+
+def test_a_value_at_which_a_member_vanishes_is_refused():
+    with pytest.raises(si.SymignError, match="take a limit"):
+        si.KL(normal(mu, 1), normal(0, 1)).subs(mu, oo)

@@ -69,3 +69,18 @@ def test_a_functional_of_numbers_converts_to_a_float():
     divergence = si.KL(exponential(1), exponential(m))
     assert float(divergence.subs(m, 2)) == pytest.approx(float(1 - log(2)), rel=1e-15)
     assert abs(divergence.evalf(30, subs={m: 2}) - 1 + log(2)) < 1e-30 and divergence.evalf() == divergence
+
+
+def test_a_constraint_that_the_model_cannot_meet_is_refused(maxent):
+    with pytest.raises(si.SymignError, match="cannot be met"):
+        si.specialize(maxent, {f: [1, 1], m: 2})
+
+
+def test_an_end_order_has_its_own_case():
+    p, q, order = X.density("p"), X.density("q"), si.Parameter("d")
+    best = si.minimize(si.Deviation(order, p, q) + Mean(f, p), p)
+    assert list(si.specialize(best, {order: 1, f: [0, 1], q: [1, 1]}).solution) == [1, exp(-1)]
+
+
+def test_a_value_is_not_captured_by_a_members_variable():
+    assert si.specialize(Mean(x, si.families.normal(beta, 1)), {beta: x**2 + 1}) == x**2 + 1

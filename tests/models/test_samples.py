@@ -4,6 +4,7 @@ import math
 import pickle
 
 import pytest
+import sympy.stats
 from scipy.integrate import quad
 from sympy import Rational, Symbol, exp, log, oo, sqrt, stats
 
@@ -105,3 +106,7 @@ def test_supports_that_sympy_declares_too_large(variable):
 def test_refusals_name_the_cause(call, cause):
     with pytest.raises(si.SymignError, match=cause):
         call()
+
+
+def test_a_shifted_frechet_variable_has_mass_one():
+    assert abs(si.evaluate(si.Mass(sympy.stats.Frechet("A", 2, 1, 3))) - 1) < 1e-14

@@ -1,11 +1,11 @@
 """The minimum of a functional under constraints, with the steps that lead to it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from sympy import Add, Basic, Eq, Expr, Gt, Le, Ne, Pow, Rel, Symbol, default_sort_key, pretty
+from sympy import Add, Basic, Eq, Expr, Gt, Le, Ne, Pow, Rel, Symbol, Tuple, default_sort_key, ordered, pretty
 
 from symign.algebra.abstract import abstract_normal
 from symign.algebra.folding import folded
@@ -22,9 +22,10 @@ from symign.core.claims import Equal
 from symign.core.expressions import as_list, exact
 from symign.core.functionals import Deviation, Mass
 from symign.core.operators import Variation
-from symign.core.spaces import Field, Functional, as_spaces, varies_over
+from symign.core.parameters import Parameter
+from symign.core.spaces import Field, Functional, as_spaces, names_of, varies_over
 from symign.core.steps import Step
-from symign.runtime.errors import InputError, UnsupportedError
+from symign.runtime.errors import InputError, NoValueError, UnsupportedError
 
 _UNKNOWN = None, "whether a stationary point is a minimum is not known"
 
@@ -38,6 +39,8 @@ def minimize(functional: Expr, unknowns: Any, subject_to: Any = ()) -> Optimum:
         if unknown.is_integer:
             raise UnsupportedError(f"{unknown} is an integer: make it real, and compare the two neighbours")
     objective = reduce(exact(functional))
+    if objective.is_infinite:
+        raise NoValueError(f"the functional is {objective} whatever {names_of(symbols)} may be")
     constraints = constraints_of(objective, symbols, as_list(subject_to))
     held = {
         node: _HeldDeviation(str(node), varies_over(node))
@@ -48,13 +51,27 @@ def minimize(functional: Expr, unknowns: Any, subject_to: Any = ()) -> Optimum:
     best = _restored(best, {stand_in: node for node, stand_in in held.items()})
     if not (best.solution and isinstance(unknowns, Symbol)):
         return best
-    solution = general = best.solution[unknowns]
-    if isinstance(unknowns, Field):
-        solution = with_end_orders(
-            objective, general, lambda end: minimize(end, unknowns, subject_to).solution
-        )
-    value = best.value if solution == general else objective.xreplace({unknowns: solution})
-    return replace(best, solution=solution, value=value)
+    best = replace(best, solution=best.solution[unknowns])
+    if not isinstance(unknowns, Field):
+        return best
+    return _with_ends(best, objective, unknowns, lambda end: minimize(end, unknowns, subject_to))
+
+
+def _with_ends(best: Optimum, objective: Expr, unknown: Field, solve: Callable[[Expr], Optimum]) -> Optimum:
+    """With a case for each order, 0 or 1, at which the general solution is undefined."""
+    needed = list(best.assumed)
+
+    def special(functional: Expr) -> Expr | None:
+        end = solve(functional)
+        needed.extend(end.assumed)
+        return end.solution
+
+    solution = with_end_orders(objective, best.solution, special)
+    if solution == best.solution:
+        return best
+    covered = [~case.cond for case in solution.args[:-1]]
+    assumed = tuple(one for one in dict.fromkeys(needed) if one not in covered)
+    return replace(best, solution=solution, value=objective.xreplace({unknown: solution}), assumed=assumed)
 
 
 class _HeldDeviation(Field):
@@ -91,7 +108,7 @@ def _within_bounds(objective: Expr, symbols: list[Symbol], constraints: list[Con
             continue
         if fits and best.is_minimum:
             return best
-        possible += [best] * (fits is not False)
+        possible.append(best)
     if not possible:
         raise UnsupportedError("no stationary point was found that keeps the bounds")
     return max(reversed(possible), key=lambda best: best.is_minimum is not False)
@@ -99,7 +116,7 @@ def _within_bounds(objective: Expr, symbols: list[Symbol], constraints: list[Con
 
 def _optimum(
     objective: Expr, symbols: list[Symbol], constraints: list[Constraint], slack: Sequence[Constraint]
-) -> tuple[Optimum, bool | None]:
+) -> tuple[Optimum, bool]:
     """The point at which the `constraints` are equalities, and whether it is shown to suit the bounds."""
     lagrangian = objective + Add(*(constraint.penalty(objective) for constraint in constraints))
     masses, fixed = _masses(symbols, constraints), _masses(symbols, [c for c in constraints if not c.bound])
@@ -113,12 +130,18 @@ def _optimum(
         ]
         system = System(slopes, constraints, like=objective)
         point = system.updates if system.is_solved else {}
-        suited = [Gt(system.multipliers.get(one, one), 0, evaluate=False) for one in pressing] + [
-            Le(*(folded(side.xreplace(point), like=objective) for side in one.claim.args), evaluate=False)
-            for one in slack
-        ]
-        verdicts = [decide(condition) for condition in suited]
-        stated = provisos([*suited, *system.conditions, *_divisors(system)], like=objective)
+        suited = [Gt(system.multipliers.get(one, one), 0, evaluate=False) for one in pressing]
+        suited += [Le(*one.claim.args, evaluate=False) for one in slack]
+        suited = [with_sides(one, lambda side: folded(side.xreplace(point), objective)) for one in suited]
+        fits = all(map(decide, suited))
+        needed = [*suited, *system.conditions, *_divisors(system), *_in_range(lagrangian, point)]
+        stated = provisos((with_sides(one, lambda side: side.xreplace(point)) for one in needed), objective)
+    stated[:0] = provisos([Gt(fact.rhs, 0, evaluate=False) for fact in masses.values()], objective)
+    if failed := [relation for relation in stated if decide(relation) is False]:
+        raise InfeasibleError(f"no stationary point lies inside the ranges: it would need {failed[0]}")
+    # Where two bounds bind only by coincidence, one of them alone gives the same point.
+    if pressing and point and not all(one.has(*system.left_in) for one in system.equations()[len(symbols) :]):
+        raise InfeasibleError("these bounds do not bind together")
     with assuming(*fixed.values(), *(Gt(multiplier, 0) for multiplier in pressing)):
         second = SecondVariation(lagrangian.xreplace({} if point else system.multipliers), symbols, [*fixed])
         is_minimum, kind = _classified(second, symbols, point and point | system.multipliers, constraints)
@@ -132,14 +155,11 @@ def _optimum(
         multipliers={one.multiplier: one.multiplier for one in constraints} | system.multipliers,
         is_minimum=is_minimum,
         kind=kind,
-        assumed=(
-            *provisos([Gt(fact.rhs, 0, evaluate=False) for fact in masses.values()], objective),
-            *stated,
-        ),
+        assumed=tuple(stated),
         assumes_finite=lagrangian.has(Functional),
         steps=(*steps, *system.steps),
     )
-    return best, False if False in verdicts else all(verdicts) or None
+    return best, fits
 
 
 def _masses(unknowns: list[Symbol], constraints: list[Constraint]) -> dict[Symbol, Basic]:
@@ -172,6 +192,12 @@ def _classified(
     if len(unknowns) > 1 and all(second.is_definite_in(unknown, 1, {}) for unknown in unknowns):
         return None, "a minimum in each unknown alone; whether it is a joint minimum is not known"
     return _UNKNOWN
+
+
+def _in_range(lagrangian: Expr, point: dict[Symbol, Expr]) -> list[Basic]:
+    """That each parameter whose range moves with an unknown stays inside it."""
+    bounded = (one for one in ordered(lagrangian.atoms(Parameter)) if Tuple(one.low, one.high).has(*point))
+    return [relation for one in bounded for relation in one.range.relations(one)]
 
 
 def _divisors(system: System) -> list[Basic]:

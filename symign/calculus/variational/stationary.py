@@ -48,6 +48,11 @@ class System:
     def is_solved(self) -> bool:
         return not self.slopes and not any(value.has(*self._unknowns) for value in self.updates.values())
 
+    @property
+    def left_in(self) -> list[Symbol]:
+        """The multipliers that were not eliminated."""
+        return [constraint.multiplier for constraint in self.constraints]
+
     def equations(self) -> list[Equal]:
         """The optimality conditions, each as far as it was solved."""
         conditions = [

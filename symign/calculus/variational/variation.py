@@ -1,6 +1,6 @@
 """Functional derivatives: the chain rule, run backwards through nested integrals."""
 
-from sympy import Add, Basic, Dummy, Expr, Piecewise, S, Symbol
+from sympy import Add, Basic, Derivative, Dummy, Expr, Piecewise, S, Symbol
 
 from symign.calculus.variational.jumps import refuse_jumps
 from symign.core.spaces import At, Field, Functional, Node, Space, SpaceIntegral, names_of, varies_over
@@ -14,11 +14,7 @@ def derivative(functional: Expr, unknown: Symbol) -> Expr:
     """
     refuse_jumps(functional, unknown)
     if not isinstance(unknown, Field):
-        if isinstance(functional, Piecewise):
-            # Where the functional is infinite it has no slope.
-            slopes = (S.NaN if case.is_infinite else case.diff(unknown) for case, _ in functional.args)
-            return Piecewise(*zip(slopes, (case.cond for case in functional.args), strict=True))
-        return functional.diff(unknown)
+        return _slope(functional, unknown)
     fixed = varies_over(functional)
     for node in functional.atoms(Functional):
         if node.has(unknown) and (both := fixed.intersection(node.over)):
@@ -27,6 +23,25 @@ def derivative(functional: Expr, unknown: Symbol) -> Expr:
                 f"integrate the whole of it over {names_of(both)}"
             )
     return _pulled_back(functional, unknown, S.One, frozenset())
+
+
+def _slope(functional: Expr, parameter: Symbol) -> Expr:
+    if isinstance(functional, Piecewise):
+        # Where the functional is infinite it has no slope.
+        cases = (
+            (S.NaN if one.is_infinite else _slope(one, parameter), when) for one, when in functional.args
+        )
+        return Piecewise(*cases)
+    # An integral with a kink waits to be told that the kink is no jump.
+    return functional.diff(parameter).replace(
+        lambda node: (
+            isinstance(node, Derivative)
+            and isinstance(node.expr, SpaceIntegral)
+            and node.expr.is_abstract
+            and node.variables == (parameter,)
+        ),
+        lambda node: SpaceIntegral(_slope(node.expr.integrand, parameter), node.expr.over),
+    )
 
 
 def check_unknown(functional: Expr, unknown: object) -> None:

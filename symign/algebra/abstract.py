@@ -10,9 +10,9 @@ from itertools import permutations
 
 from sympy import Add, Basic, Eq, Expr, S, Tuple, count_ops, default_sort_key, log
 
+from symign.algebra.monomials import Monomial, Splitter, in_order, product_of
 from symign.algebra.rational import is_zero, normal
 from symign.algebra.signs import current_facts, is_nonnegative, is_positive
-from symign.algebra.terms import Monomial, Splitter, in_order, product_of
 from symign.core.functionals import Deviation, Entropy, Mass
 from symign.core.spaces import (
     At,

@@ -8,6 +8,7 @@ from typing import TypeVar
 import sympy as sp
 from sympy import Dummy, Expr, Rational, S, Symbol, log, pi
 
+from symign.algebra.expansions.approach import Approach, PeriodicError
 from symign.algebra.expansions.cases import (
     Bounded,
     OffDomainError,
@@ -18,8 +19,7 @@ from symign.algebra.expansions.cases import (
     piecewise,
     settled,
 )
-from symign.algebra.expansions.forms import Approach, PeriodicError
-from symign.algebra.expansions.scale import LEVELS, X
+from symign.algebra.expansions.expander import LEVELS, X
 from symign.algebra.expansions.tangents import tangent_limit
 from symign.algebra.inspection import INFINITIES
 from symign.algebra.kinks import STAIRS

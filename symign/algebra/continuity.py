@@ -44,11 +44,10 @@ def is_regular(e: Basic, variable: Symbol, at: dict[Symbol, Expr] | None = None)
 def _is_shown(e: Basic, moving: tuple[Symbol, ...], at: dict[Symbol, Expr], smooth: _Smooth) -> bool:
     if e.is_Symbol or not e.has(*moving):
         return True
-    if not isinstance(e, (sp.Pow, *_KINKED, *smooth.everywhere, *smooth.on_positives)):
+    is_known = isinstance(e, (sp.Pow, *_KINKED, *smooth.everywhere, *smooth.on_positives))
+    if not is_known or not all(_is_shown(argument, moving, at, smooth) for argument in e.args):
         return False
-    if not all(_is_shown(argument, moving, at, smooth) for argument in e.args):
-        return False
-    if isinstance(e, smooth.on_positives):
+    if issubclass(type(e), smooth.on_positives):
         *orders, last = e.args
         shift = int(isinstance(e, sp.factorial))
         return not any(order.has(*moving) for order in orders) and is_positive(last.xreplace(at) + shift)

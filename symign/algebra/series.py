@@ -3,10 +3,10 @@
 from sympy import Expr, S, Symbol
 
 from symign.algebra.asymptotics import image
-from symign.algebra.expansions.arithmetic import Series, TooFewTermsError
+from symign.algebra.expansions.approach import Approach
 from symign.algebra.expansions.cases import Bounded, constant_sign
-from symign.algebra.expansions.forms import Approach
-from symign.algebra.expansions.scale import LEVELS, varies, with_enough_terms
+from symign.algebra.expansions.expander import LEVELS, varies, with_enough_terms
+from symign.algebra.expansions.truncated import Series, TooFewTermsError
 from symign.algebra.inspection import INFINITIES
 from symign.algebra.rational import is_zero, normal
 from symign.core.expressions import exact

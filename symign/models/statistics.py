@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sympy import Add, Expr, Integer, KroneckerDelta, Matrix, Piecewise, S, Symbol, cos, expand_trig, log, sin
 
+from symign.algebra.monomials import ONE, Splitter, in_order, product_of
 from symign.algebra.rational import expand_log, is_zero, normal
-from symign.algebra.terms import ONE, Splitter, in_order, product_of
 from symign.algebra.tidy import tidy
 from symign.calculus.members import lower
 from symign.calculus.supports import put, ranged

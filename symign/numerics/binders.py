@@ -2,32 +2,31 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache, partial
-from typing import TypeAlias
 
 import sympy as sp
 from flint import ctx, fmpq
-from sympy import Basic, Dummy, Expr, S, default_sort_key
+from sympy import Basic, Expr, S, default_sort_key
 
 from symign.algebra.asymptotics import limit_at
+from symign.algebra.binders import BINDERS
+from symign.algebra.building import as_rational
 from symign.algebra.rational import is_zero
 from symign.core.expressions import exact
 from symign.core.operators import Limit
 from symign.core.parameters import range_of
-from symign.numerics.balls import Ball, Value, as_ball, as_rational, identity
+from symign.numerics.balls import Ball, Value, as_ball, identity
+from symign.numerics.derivatives import derivative_of, differentiated
 from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.integration.cubature import cubature
 from symign.numerics.integration.integrals import integrate
 from symign.numerics.integration.quadrature import tolerance
 from symign.numerics.integration.shadows import hidden_places, with_shadows
-from symign.numerics.leibniz import checked_derivative
 from symign.numerics.operations import Operation
-from symign.numerics.program import Program, value_of
+from symign.numerics.program import Meaning, Program, ball_of, value_of
 from symign.numerics.summation.sums import add_up, multiply_out
-from symign.numerics.zeta_derivatives import ZETA_DERIVATIVE, ZetaDerivative, with_zeta_derivatives
+from symign.numerics.zeta_derivatives import ZETA_DERIVATIVE, ZetaDerivative
 from symign.runtime.errors import InputError, NoValueError, UnsupportedError
 from symign.runtime.guards import check_size
-
-Meaning: TypeAlias = Basic | tuple[Operation, Sequence[Basic]]
 
 _METHODS: dict[type, Callable[[Curve], Ball]] = {
     sp.Integral: integrate,
@@ -35,9 +34,6 @@ _METHODS: dict[type, Callable[[Curve], Ball]] = {
     sp.Product: multiply_out,
 }
 _MOST_KNOWN = 2000
-_BINDERS = (sp.Integral, sp.Sum, sp.Product)
-_JUMPS = (sp.Piecewise, sp.floor, sp.ceiling, sp.frac, sp.Mod, sp.sign, sp.Heaviside)
-_WAVES = (sp.sin, sp.cos, sp.sinc, sp.besselj, sp.bessely, sp.I)
 
 
 @lru_cache(maxsize=512)
@@ -45,7 +41,7 @@ def bind(node: Basic) -> Meaning | None:
     # A node of a higher package supplies its own digits: `numerical_method()` returns its `Meaning`.
     if hasattr(node, "numerical_method"):
         return node.numerical_method()
-    if isinstance(node, _BINDERS):
+    if isinstance(node, BINDERS):
         return _over_range(node)
     if isinstance(node, Limit | sp.Limit):
         symbols = sorted(node.free_symbols, key=default_sort_key)
@@ -53,21 +49,21 @@ def bind(node: Basic) -> Meaning | None:
     if isinstance(node, ZetaDerivative):
         return ZETA_DERIVATIVE, node.args
     if isinstance(node, sp.Derivative):
-        return _under_binder(node) if node.has(*_BINDERS) else _derivative(node)
-    if isinstance(node, sp.Subs) and node.expr.has(sp.Derivative) and node.expr.has(*_BINDERS):
+        return derivative_of(node, bind)
+    if isinstance(node, sp.Subs) and node.expr.has(sp.Derivative) and node.expr.has(*BINDERS):
         symbols = sorted(node.expr.free_symbols, key=default_sort_key)
         program = Program([node.expr], symbols, bind)
         point = dict(zip(node.variables, node.point, strict=True))
         operation = Operation("binder", lambda *values: program.start(values)[program.outputs[0]], raw=True)
         return operation, [point.get(symbol, symbol) for symbol in symbols]
     if isinstance(node, sp.Subs):
-        inner = node.expr.replace(lambda part: isinstance(part, sp.Derivative), _derivative)
+        inner = differentiated(node.expr)
         return inner.subs(list(zip(node.variables, node.point, strict=True)), simultaneous=True)
     return None
 
 
 def _over_range(node: Basic) -> Meaning:
-    kind = next(kind for kind in _BINDERS if isinstance(node, kind))
+    kind = next(kind for kind in BINDERS if isinstance(node, kind))
     *inner, outer = node.limits
     if len(outer) != 3:
         raise InputError(f"a number needs both bounds of the integral over {outer[0]}")
@@ -132,7 +128,7 @@ def _multiple_integral(node: sp.Integral, nested: Expr, curve: Curve) -> Ball:
 
 
 def _limit(node: Basic, symbols: Sequence[Basic], values: Sequence[Value]) -> Value:
-    if node.has(*_BINDERS) or any(type(value) is not fmpq for value in values):
+    if node.has(*BINDERS) or any(type(value) is not fmpq for value in values):
         raise UnsupportedError("a limit inside or around an integral or a sum has no numerical method")
     function, variable, point, side = (
         exact(node).subs(dict(zip(symbols, map(as_rational, values), strict=True))).args
@@ -146,45 +142,7 @@ def _limit(node: Basic, symbols: Sequence[Basic], values: Sequence[Value]) -> Va
     value = value_of(first, bind)
     for other in others:
         if other != first and (first.is_infinite or other.is_infinite or not is_zero(other - first)):
-            if as_ball(value).overlaps(as_ball(value_of(other, bind))):
+            if as_ball(value).overlaps(ball_of(other, bind)):
                 raise UnsupportedError("the limits from the two sides could not be shown to agree")
             raise NoValueError(f"the limit is {first} from above and {other} from below")
     return value
-
-
-def _under_binder(node: sp.Derivative) -> Meaning:
-    last = _derivative(node)
-    stages = [node.expr.replace(lambda part: isinstance(part, sp.Derivative), _derivative)]
-    for variable in node.variables[:-1]:
-        stages.append(_derivative(sp.Derivative(stages[-1], variable)))
-    return checked_derivative([*stages, last], list(dict.fromkeys(node.variables)), bind)
-
-
-def _derivative(node: sp.Derivative) -> Expr:
-    function = node.expr.replace(lambda part: isinstance(part, sp.Derivative), _derivative)
-    for variable, order in node.variable_count:
-        if not (variable.is_Symbol and order.is_Integer):
-            raise UnsupportedError(f"there is no numerical method for {node}")
-        real = variable if variable.is_real else Dummy(real=True)
-        function = with_zeta_derivatives(function.xreplace({variable: real}))
-        for _ in range(order):
-            _check_differentiable(function, real)
-            # The derivative of |u| does not exist where u = 0, though SymPy's sign(u) does.
-            function = function.diff(real).replace(sp.sign, lambda u: u / sp.Abs(u))
-        function = function.xreplace({real: variable})
-    if function.has(sp.Derivative):
-        raise UnsupportedError(f"there is no formula for {node}")
-    return function
-
-
-def _check_differentiable(function: Expr, variable: Basic) -> None:
-    for part in sp.preorder_traversal(function):
-        if variable not in part.free_symbols:
-            continue
-        switch = sp.Tuple(*(case.cond for case in part.args)) if isinstance(part, sp.Piecewise) else part
-        if isinstance(part, (*_JUMPS, sp.Max, sp.Min)) and switch.has(variable):
-            raise UnsupportedError(
-                f"{part} may have no derivative in {variable}; differentiate it case by case"
-            )
-        if isinstance(part, _BINDERS) and part.has(S.Infinity, S.NegativeInfinity) and part.has(*_WAVES):
-            raise UnsupportedError("an oscillating integral or series cannot be differentiated term by term")

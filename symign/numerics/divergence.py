@@ -6,8 +6,8 @@ from flint import arb
 from sympy import Expr, Rational, S, exp, log, pi, sqrt
 
 from symign.algebra.asymptotics import Tail, tail
-from symign.numerics.balls import as_ball
-from symign.numerics.integrand import Curve, number_in
+from symign.numerics.balls import as_ball, number_in, rounded_down
+from symign.numerics.integrand import Curve
 from symign.numerics.integration.pieces import Piece
 
 _DENOMINATOR = 10**9
@@ -106,7 +106,7 @@ def _recognised(position: arb) -> Expr | None:
     ):
         if not abs(ball) < 2**200:
             continue
-        guess = Fraction(int((ball.mid() * 2**400).mid().floor().mid().fmpq().p), 2**400)
+        guess = Fraction(rounded_down(ball.mid() * 2**400), 2**400)
         guess = guess.limit_denominator(_DENOMINATOR)
         if (guess or ball.contains(0)) and ball.overlaps(arb(guess.numerator) / guess.denominator):
             return formula(Rational(guess.numerator, guess.denominator))

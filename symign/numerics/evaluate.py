@@ -21,7 +21,7 @@ from symign.numerics.balls import (
     narrowed,
 )
 from symign.numerics.binders import bind
-from symign.numerics.parts import is_odd_integral, part_vanishes
+from symign.numerics.exact_zeros import is_odd_integral, part_vanishes
 from symign.numerics.program import Program, value_of
 from symign.runtime.errors import InputError, PrecisionError, TooLargeError
 from symign.runtime.guards import check_digits, check_size

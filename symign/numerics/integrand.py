@@ -6,11 +6,11 @@ from flint import acb, arb, ctx, fmpq
 from sympy import Basic, Expr, Symbol, Tuple, default_sort_key
 
 from symign.core.expressions import exact
-from symign.numerics.balls import NAN, ZERO, Ball, Value, as_ball, as_rational
+from symign.numerics.balls import Ball, Value, as_ball, midpoint_of, number_in, scale_bits
 from symign.numerics.program import Binder, Program
 from symign.numerics.steps import apply, run_carefully
 from symign.numerics.survey.suspects import suspects
-from symign.numerics.survey.watching import periodic_registers, watches
+from symign.numerics.survey.watches import periodic_registers, watches
 from symign.runtime.errors import UnsupportedError
 from symign.runtime.guards import check_size
 
@@ -110,7 +110,7 @@ class Curve:
     def nearest_point(self) -> dict[Basic, Expr]:
         """Fractions for the parameters, at the middle of their balls. One that has none is left out."""
         return {
-            symbol: as_rational(value if type(value) is fmpq else value.mid().fmpq())
+            symbol: midpoint_of(value)
             for symbol, value in zip(self.integrand.symbols, self._values, strict=True)
             if type(value) is fmpq
             or (type(value) is arb and value.is_finite() and scale_bits(value) < _MOST_EXTRA_BITS)
@@ -122,15 +122,3 @@ class Curve:
             return None
         check_size(self.integrand.parts, values)
         return exact(self.integrand.parts).subs(values)
-
-
-def scale_bits(value: Value) -> int:
-    if type(value) not in (fmpq, arb) or not (ball := as_ball(value)).is_finite() or ball.contains(ZERO):
-        return 0
-    mantissa, exponent = ball.abs_upper().man_exp()
-    return abs(int(exponent) + mantissa.bit_length())
-
-
-def number_in(value: Value) -> Ball:
-    """A register as a ball; one that holds an error is unbounded."""
-    return value if type(value) is arb or type(value) is acb else NAN

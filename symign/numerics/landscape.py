@@ -7,33 +7,19 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb, fmpq
-from sympy import Basic, Dummy, Expr, S, Symbol
+from sympy import Basic, Expr, S, Symbol
 
-from symign.numerics.balls import NAN, ZERO, as_ball
+from symign.numerics.balls import NAN, as_ball
 from symign.numerics.binders import bind
-from symign.numerics.fields import Field
 from symign.numerics.program import value_of
 from symign.numerics.survey.intervals import Interval, hull, plus, times
-from symign.numerics.tight_forms import GammaGap, LogCosh, StirlingRest
+from symign.numerics.unary import ARGUMENT, at_point, over_interval
 from symign.runtime.errors import UnsupportedError
 
 # The nodes and weights of an integral or a sum, which has a `function` of one of its `variables`.
 Rule = Callable[[Any], Iterable[tuple[Expr, Expr]]]
 
-ARGUMENT = Dummy(real=True)
 _SQUARE = ARGUMENT**2
-_QUICK = {
-    sp.exp: arb.exp,
-    sp.log: arb.log,
-    sp.loggamma: arb.lgamma,
-    sp.Abs: abs,
-    sp.sign: arb.sgn,
-    sp.tanh: arb.tanh,
-    sp.DiracDelta: lambda x: NAN if x.contains(0) else ZERO,
-    LogCosh: lambda x: abs(x) + (-2 * abs(x)).exp().log1p(),
-}
-_MONOTONIC = (sp.exp, sp.log, sp.sign, sp.atan, sp.sinh, sp.tanh, sp.erf, sp.erfc, sp.asinh)
-_MONOTONIC_ABOVE = {sp.polygamma: 0, sp.zeta: 1}
 
 
 def number(constant: Expr) -> arb:
@@ -41,54 +27,6 @@ def number(constant: Expr) -> arb:
     if not isinstance(ball, arb):
         raise UnsupportedError(f"expected a real function, but it holds {constant}")
     return ball.mid()
-
-
-@cache
-def at_point(form: Expr) -> Callable[[arb], arb]:
-    """A function of `ARGUMENT`."""
-    if form.is_Pow:
-        top, bottom = form.exp.p, form.exp.q
-        return (lambda x: x**top) if bottom == 1 else (lambda x: x ** (arb(top) / bottom))
-    if form.func is GammaGap:
-        order, shift, _ = form.args
-        whole = at_point(sp.loggamma(ARGUMENT).diff(ARGUMENT, order))
-        return lambda x: whole(x + fmpq(shift.p, shift.q)) - whole(x)
-    if form.func is StirlingRest:
-        rest = sp.loggamma(ARGUMENT) - ARGUMENT * sp.log(ARGUMENT) + ARGUMENT
-        form = rest.diff(ARGUMENT, form.args[0])
-    if form.func in _QUICK:
-        return _QUICK[form.func]
-    field = Field([form], [ARGUMENT])
-    return lambda x: value if type(value := field.at([x])[0]) is arb else NAN
-
-
-@cache
-def over_interval(form: Expr) -> Callable[[Interval], Interval]:
-    """Bounds on a function of `ARGUMENT`."""
-    at = at_point(form)
-    turns_at_zero = form.is_Pow or form.func in (sp.Abs, sp.cosh, LogCosh, sp.DiracDelta)
-    if form.func is sp.besseli:
-        turns_at_zero = bool(form.args[0].is_Integer)
-    monotonic = form.func in (*_MONOTONIC, GammaGap, StirlingRest)
-    start = _MONOTONIC_ABOVE.get(form.func) if len(form.args) == 1 or form.func is sp.polygamma else None
-    is_log_gamma = form.func is sp.loggamma
-
-    def over(interval: Interval) -> Interval:
-        if interval is None:
-            return None
-        low, high = interval
-        a, b = at(low), at(high)
-        if monotonic or (start is not None and low > start):
-            return hull(a, b)
-        if turns_at_zero:
-            return hull(a, b) if low > ZERO or high < ZERO else hull(a, b, at(ZERO))
-        if is_log_gamma and low > ZERO:
-            # Convex, with its least value of -0.12149 at 1.46163.
-            return hull(a, b) if low > 1.4617 or high < 1.4616 else hull(a, b, arb(-0.1215))
-        ball = at(low.union(high))
-        return hull(ball.lower(), ball.upper())
-
-    return over
 
 
 class Arithmetic(NamedTuple):

@@ -6,8 +6,8 @@ from flint import acb, arb, ctx, fmpq
 
 from symign.algebra.rational import is_zero
 from symign.core.expressions import exact
-from symign.numerics.balls import NAN, ZERO, Ball, Value, as_ball
-from symign.numerics.integrand import Curve, number_in, scale_bits
+from symign.numerics.balls import NAN, ZERO, Ball, Value, as_ball, number_in, scale_bits
+from symign.numerics.integrand import Curve
 from symign.numerics.offsets import CANCELLING, offset_steps
 from symign.numerics.steps import apply, quick_runner, run_carefully, run_on_lists
 
@@ -137,3 +137,6 @@ class Place(NamedTuple):
 
     def position(self) -> arb:
         return as_ball(self.origin.position()) + self.offset
+
+    def __str__(self) -> str:
+        return self.position().str(8, radius=False)

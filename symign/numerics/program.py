@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import reduce
+from typing import TypeAlias
 
 import sympy as sp
 from flint import fmpq
@@ -10,7 +11,7 @@ from sympy.core.relational import Relational
 
 from symign.core.expressions import exact
 from symign.numerics import operations as op
-from symign.numerics.balls import Value
+from symign.numerics.balls import Ball, Value, as_ball
 from symign.numerics.definitions import DEFINITIONS
 from symign.numerics.operations import FUNCTIONS, Operation
 from symign.numerics.steps import Step, run_carefully
@@ -18,7 +19,8 @@ from symign.numerics.zeta_derivatives import ZetaDerivative
 from symign.runtime.errors import InputError, NoValueError, UnsupportedError
 
 # For an integral, a sum or the like: an equal expression, or an operation with its arguments.
-Binder = Callable[[Basic], Basic | tuple[Operation, Sequence[Basic]] | None]
+Meaning: TypeAlias = Basic | tuple[Operation, Sequence[Basic]]
+Binder = Callable[[Basic], Meaning | None]
 
 # Up to here, products are quicker than a power, above all near a zero.
 _SMALL_POWER = 6
@@ -260,3 +262,7 @@ def value_of(expression: Basic, binder: Binder) -> Value:
     if isinstance(value, Exception):
         raise value
     return value
+
+
+def ball_of(expression: Basic, binder: Binder) -> Ball:
+    return as_ball(value_of(expression, binder))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from flint import acb, arb, fmpq
 from sympy import Dummy, S, pi
 
-from symign.numerics.balls import NAN, Value, as_ball, as_rational, is_infinite, narrowed
+from symign.algebra.building import as_rational
+from symign.numerics.balls import NAN, Value, as_ball, is_infinite, narrowed
 from symign.numerics.operations import Operation
 from symign.runtime.errors import NoValueError, SymignError
 

@@ -5,7 +5,6 @@ So the mean is left to the ordinary rules, and the waves become a finite integra
 """
 
 import math
-from collections.abc import Callable
 from itertools import product
 
 import sympy as sp
@@ -14,12 +13,12 @@ from sympy import Expr, I, Integer, S, Symbol, exp, pi
 
 from symign.algebra.asymptotics import limit_at
 from symign.algebra.kinks import STAIRS
-from symign.numerics.balls import LOG_2, Ball, as_ball, widened
+from symign.numerics.balls import LOG_2, Ball, total_of, widened
 from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.integration.periodic import periodic_terms
-from symign.numerics.integration.quadrature import pieces_between, tolerance, total_of, working_precision
+from symign.numerics.integration.quadrature import pieces_between, tolerance, working_precision
 from symign.numerics.origins import Origin, Place
-from symign.numerics.program import Binder, value_of
+from symign.numerics.program import Binder, ball_of
 from symign.numerics.survey.gaps import check_searched
 from symign.numerics.survey.landmarks import Surveyor
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
@@ -48,8 +47,8 @@ def oscillating_tail(function: Expr, x: Symbol, start: Expr, binder: Binder, dis
         return None
     calm = max(_last_landmark(envelope, x, start, binder) for envelope in envelopes)
     total = sp.Sum if discrete else sp.Integral
-    head = value_of(total(function, (x, start, calm - discrete)) + total(mean, (x, calm, S.Infinity)), binder)
-    return total_of([as_ball(head), _agreed(_windowed(total, function - mean, x, clock, calm, binder))])
+    head = ball_of(total(function, (x, start, calm - discrete)) + total(mean, (x, calm, S.Infinity)), binder)
+    return total_of([head, _agreed(_windowed(total, function - mean, x, clock, calm, binder))])
 
 
 def periodic_tail(function: Expr, x: Symbol, start: Expr, binder: Binder) -> Ball | None:
@@ -69,7 +68,7 @@ def periodic_tail(function: Expr, x: Symbol, start: Expr, binder: Binder) -> Bal
     clock = 2 * pi * x / sp.Max(*(period for _, _, period in waves))
 
     def integral(integrand: Expr, low: Expr, high: Expr) -> Ball:
-        return as_ball(value_of(sp.Integral(integrand, (x, low, high)), binder))
+        return ball_of(sp.Integral(integrand, (x, low, high)), binder)
 
     # The cut-off keeps the shapes, and what it removes is the mean of each times its amplitude.
     parts = [integral(function, start, Integer(calm))]
@@ -93,7 +92,7 @@ def _windowed(total: type, function: Expr, x: Symbol, clock: Expr, start: int, b
     """The integral or the sum under two cut-offs, which differ enough to show an overlooked mean."""
     later = start + start // 8
     return [
-        as_ball(value_of(total(function * cut_off, (x, start, end)), binder))
+        ball_of(total(function * cut_off, (x, start, end)), binder)
         for cut_off, end in (_window(clock, x, start, 0, binder), _window(clock, x, later, 12, binder))
     ]
 
@@ -173,7 +172,7 @@ def _slowest(phases: list[Expr], x: Symbol, binder: Binder) -> Expr:
         raise UnsupportedError("a phase that stays bounded")
     slowest = rising[0]
     for phase in rising[1:]:
-        if as_ball(value_of(limit_at(phase / slowest, x, S.Infinity, "-"), binder)) < 1:
+        if ball_of(limit_at(phase / slowest, x, S.Infinity, "-"), binder) < 1:
             slowest = phase
     return slowest
 
@@ -196,9 +195,8 @@ def _window(clock: Expr, x: Symbol, start: int, spare: int, binder: Binder) -> t
     """A cut-off that falls from 1 at `start` to 0, as a function of the slowest phase, and where it ends."""
     depth = math.ceil(math.sqrt((ctx.prec + spare * 3) * LOG_2)) + bool(spare)
     width, elapsed = 2 * depth, clock - clock.subs(x, start)
-    phase: Callable[[int], arb] = lambda n: as_ball(value_of(elapsed.subs(x, Integer(n)), binder))  # noqa: E731
     length = 4
-    while not phase(start + length) > 2 * depth * width:
+    while not ball_of(elapsed.subs(x, Integer(start + length)), binder) > 2 * depth * width:
         length += length // 4
         if length > _LONGEST_WINDOW and (x.is_integer or length > 10**300):
             raise PrecisionError("no digit could be established: the oscillation is too slow")

@@ -13,7 +13,7 @@ from symign.numerics.binders import bind
 from symign.numerics.evaluate import evaluate
 from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.origins import Origin
-from symign.numerics.survey.between import Spans
+from symign.numerics.survey.enclosures import Spans
 from symign.runtime.errors import PrecisionError
 
 x, y = sp.symbols("x y", real=True)

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import Expr
 
 from symign.algebra.expansions.cases import constant_sign
-from symign.algebra.expansions.scale import varies
+from symign.algebra.expansions.expander import varies
 from symign.algebra.inspection import INFINITIES
 from symign.runtime.errors import UnsupportedError
 

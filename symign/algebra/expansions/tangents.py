@@ -9,7 +9,7 @@ from sympy import Add, Dummy, Expr, Mul, S, Symbol, log
 from symign.algebra.building import added, divided, multiplied, power, rebuilt, replaced, subtracted
 from symign.algebra.differentiation import differentiated
 from symign.algebra.expansions.cases import Bounded
-from symign.algebra.expansions.scale import LEVELS
+from symign.algebra.expansions.expander import LEVELS
 from symign.algebra.inspection import contents, holds, is_linear, mentions
 from symign.algebra.rational import expand_log, is_zero
 from symign.algebra.signs import is_nonzero, is_positive, is_real

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy as sp
 from sympy import Expr, S, pi
 
-from symign.algebra.inequalities.balls import rational_bounds
+from symign.algebra.inequalities.constants import rational_bounds
 from symign.algebra.inequalities.sign_sets import (
     NEGATIVE,
     NONNEGATIVE,

@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 from symign.algebra.binders import BINDERS, opened
 from symign.algebra.building import subtracted
 from symign.algebra.facts import assuming, cached, current_facts, only_assuming
-from symign.algebra.inequalities.balls import constant_sign
+from symign.algebra.inequalities.constants import enclosed_sign
 from symign.algebra.inequalities.evident import evident_sign
 from symign.algebra.inequalities.function_signs import RULES, is_elementary, power_sign
 from symign.algebra.inequalities.probes import takes_both_signs
@@ -89,7 +89,7 @@ def own_sign(expression: Expr) -> int:
         return sign_of(exact(expression))
     if expression in _SPECIAL:
         return _SPECIAL[expression]
-    signs = ANY if holds(expression, sp.Symbol) else constant_sign(expression)
+    signs = ANY if holds(expression, sp.Symbol) else enclosed_sign(expression)
     return signs if is_settled(signs) else signs & _compound_sign(expression)
 
 

@@ -10,7 +10,7 @@ from symign.algebra.facts import current_facts, only_assuming
 from symign.algebra.fields.quotients import Fractions, Polynomial, Quotient, coefficients, times, variables_of
 from symign.algebra.inequalities.bounds import Bound, bounds_of, comparison
 from symign.algebra.inequalities.elimination import Eliminator, End, Variable
-from symign.algebra.inequalities.sampling import changes_sign
+from symign.algebra.inequalities.sign_changes import changes_sign
 from symign.algebra.inequalities.sign_sets import (
     ANY,
     NEGATIVE,

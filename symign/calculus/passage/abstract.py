@@ -9,8 +9,8 @@ from contextlib import suppress
 from sympy import Add, Basic, Expr, S, Symbol
 
 from symign.algebra.abstract import abstract_is_zero, abstract_normal, splitter_over
+from symign.algebra.monomials import product_of
 from symign.algebra.series import power_series
-from symign.algebra.terms import product_of
 from symign.calculus.limits import limit
 from symign.core.parameters import Range, fresh, range_of
 from symign.core.spaces import At, Empirical, Field, Functional, SpaceIntegral, varies_over

@@ -7,9 +7,9 @@ import sympy as sp
 from sympy import Basic, Dummy, Eq, Expr, Matrix, Pow, S, Symbol, log, preorder_traversal
 
 from symign.algebra.abstract import abstract_is_zero, abstract_normal, with_canonical_integrals
+from symign.algebra.monomials import Splitter, product_of
 from symign.algebra.rational import normal
 from symign.algebra.signs import assuming, is_nonnegative, is_nonzero, is_positive
-from symign.algebra.terms import Splitter, product_of
 from symign.calculus.variational.variation import derivative, outermost_nodes
 from symign.core.spaces import Field, Functional, SpaceIntegral, varies_over
 

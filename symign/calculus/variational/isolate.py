@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from sympy import Basic, Expr, Gt, LambertW, Mul, Ne, S, Symbol, exp, log, sqrt
 
+from symign.algebra.monomials import ONE, Monomial, Splitter, Terms, in_order, product_of, quotient
 from symign.algebra.rational import normal
 from symign.algebra.signs import decide, is_nonzero, is_positive
-from symign.algebra.terms import ONE, Monomial, Splitter, Terms, in_order, product_of, quotient
 from symign.core.parameters import range_of
 
 _MOST_STEPS = 8

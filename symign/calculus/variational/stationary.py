@@ -7,8 +7,8 @@ from sympy import Basic, Expr, Ge, Gt, Symbol, pretty
 
 from symign.algebra.abstract import abstract_is_zero, abstract_normal, splitter_over, with_canonical_integrals
 from symign.algebra.folding import folded
+from symign.algebra.monomials import product_of
 from symign.algebra.signs import assuming, is_nonzero
-from symign.algebra.terms import product_of
 from symign.calculus.variational.constraints import Constraint
 from symign.calculus.variational.isolate import Root, isolate
 from symign.calculus.variational.provisos import with_sides

@@ -14,11 +14,11 @@ from flint import arb, ctx
 from sympy import Add, Dummy, Expr, Mul, S, exp, log
 
 from symign.numerics.balls import ONE, ZERO
-from symign.numerics.fields import Field
 from symign.numerics.integration.concavity import is_concave
 from symign.numerics.integration.grids import confirmed, gauss_rules, lattice_rules
 from symign.numerics.integration.quadrature import tolerance
 from symign.numerics.integration.summits import dies_out, summit
+from symign.numerics.scalar_fields import Field
 from symign.numerics.survey.systems import Problem, solutions
 
 Limits = tuple[tuple[Expr, Expr, Expr], ...]

@@ -8,7 +8,7 @@ from itertools import product
 from flint import arb, arb_mat, ctx
 
 from symign.numerics.balls import ONE, ZERO, Value, widened
-from symign.numerics.fields import Field
+from symign.numerics.scalar_fields import Field
 
 _MOST_NODES = 1_200_000
 # In the plane, nested quadrature is the better way beyond this.

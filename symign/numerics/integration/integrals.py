@@ -5,20 +5,19 @@ from collections.abc import Sequence
 from flint import arb, ctx
 from sympy import Dummy, Expr, Integral, S, Symbol
 
-from symign.numerics.balls import ZERO, Ball, as_ball, widened
+from symign.numerics.balls import ZERO, Ball, size_of, total_of, widened
 from symign.numerics.integrand import Curve
 from symign.numerics.integration.holomorphic import holomorphic_integral
-from symign.numerics.integration.pieces import Piece, size_of
+from symign.numerics.integration.pieces import Piece
 from symign.numerics.integration.quadrature import (
     bounds_in_order,
     integrate_pieces,
     pieces_between,
     tolerance,
-    total_of,
     working_precision,
 )
 from symign.numerics.origins import Origin, Place
-from symign.numerics.program import value_of
+from symign.numerics.program import ball_of
 from symign.numerics.survey.landmarks import Surveyor
 from symign.numerics.waves import oscillating_tail, periodic_tail
 
@@ -108,7 +107,7 @@ def _oscillating(curve: Curve, sign: int, restless: set[int]) -> Ball | None:
         values.append(value)
         ends[side] = middle
     if len(restless) == 1:
-        values.append(as_ball(value_of(Integral(function, (x, ends[-1], ends[1])), binder)))
+        values.append(ball_of(Integral(function, (x, ends[-1], ends[1])), binder))
     return total_of(values)
 
 

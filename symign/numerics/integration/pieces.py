@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from flint import arb, ctx
 
-from symign.numerics.balls import LOG_2, NAN, ONE, ZERO, Ball, Value, is_infinite
-from symign.numerics.integrand import number_in
+from symign.numerics.balls import LOG_2, ONE, ZERO, Ball, Value, is_infinite, number_in, size_of
 from symign.numerics.integration.nodes import LAST, exp_exp, exp_sinh, nodes_of, tanh_sinh
 from symign.numerics.origins import Place
-from symign.numerics.survey.watching import Kind
+from symign.numerics.survey.watches import Kind
 from symign.runtime.errors import PrecisionError
 
 SURVEY_STEP = 0.25
@@ -180,11 +179,6 @@ class Piece:
 
 def is_within(term: Ball, allowance: arb) -> bool:
     return term.is_finite() and (term.rad() <= allowance or term.rel_accuracy_bits() > ctx.prec - 8)
-
-
-def size_of(value: Value) -> arb:
-    ball = number_in(value)
-    return ball.abs_upper() if ball.is_finite() else NAN
 
 
 def _exact_sum(first: arb, second: arb) -> arb:

@@ -5,7 +5,7 @@ import math
 from flint import arb, ctx
 
 from symign.algebra.asymptotics import Tail
-from symign.numerics.balls import ONE, ZERO, Ball, as_ball, is_infinite
+from symign.numerics.balls import ONE, ZERO, Ball, as_ball, is_infinite, total_of
 from symign.numerics.divergence import behaviour, may_turn
 from symign.numerics.integrand import Curve
 from symign.numerics.integration.pieces import Piece
@@ -13,7 +13,7 @@ from symign.numerics.integration.trapezoid import Trapezoid, failure_at, march, 
 from symign.numerics.origins import Origin, Place
 from symign.numerics.survey.gaps import check_searched
 from symign.numerics.survey.landmarks import Surveyor
-from symign.runtime.errors import NoValueError, PrecisionError
+from symign.runtime.errors import PrecisionError
 
 _MAX_BISECTIONS = 300
 _INFINITIES = {Tail.PLUS_INFINITY: arb.pos_inf(), Tail.MINUS_INFINITY: arb.neg_inf()}
@@ -82,7 +82,7 @@ def integrate_pieces(pieces: list[Piece], surveyor: Surveyor) -> Ball:
             if bisections > _MAX_BISECTIONS:
                 raise PrecisionError(
                     "no digit could be established: the quadrature does not settle near "
-                    f"{place.position().str(8, radius=False)}, where the integrand oscillates or is singular"
+                    f"{place}, where the integrand oscillates or is singular"
                 )
             waiting += surveyor.partition(piece.split(place))
     return total
@@ -99,13 +99,6 @@ def _noise(piece: Piece) -> arb | None:
     return None
 
 
-def total_of(values: list[Ball]) -> Ball:
-    infinities = [value for value in values if is_infinite(value)]
-    if any(value != infinities[0] for value in infinities):
-        raise NoValueError("it diverges to +∞ in one place and to −∞ in another")
-    return infinities[0] if infinities else sum(values, ZERO)
-
-
 def _ends(piece: Piece, level: arb) -> dict:
     """For each side, how far the terms reach, or the infinity to which the integral diverges there."""
     if (value := piece.infinite_value()) is not None:
@@ -119,7 +112,7 @@ def _ends(piece: Piece, level: arb) -> dict:
             end = _INFINITIES[verdict]
         elif end is None:
             place = piece.start if side < 0 else piece.end
-            where = "infinity" if place is None else place.position().str(8, radius=False)
+            where = "infinity" if place is None else place
             cause = "converges too slowly" if verdict is Tail.CONVERGES else "could not be shown to converge"
             raise PrecisionError(f"no digit could be established: it {cause} at {where}")
         else:

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from flint import arb, ctx
 
-from symign.numerics.balls import ONE, ZERO, Ball, widened
+from symign.numerics.balls import ONE, ZERO, Ball, size_of, widened
 from symign.numerics.integration.nodes import mild_parameter
-from symign.numerics.integration.pieces import SURVEY_STEP, Piece, Sample, is_within, size_of
+from symign.numerics.integration.pieces import SURVEY_STEP, Piece, Sample, is_within
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
 
 # Terms must fall at least like exp(-t/3), so that the last one bounds all that follow.
@@ -157,7 +157,7 @@ def failure_at(piece: Piece, sample: Sample) -> Exception:
         isinstance(value, NoValueError) and all(isinstance(error, NoValueError) for error in errors)
     ):
         return value
-    where = piece.place_at(sample.t).position().str(8, radius=False)
+    where = piece.place_at(sample.t)
     cause = f" ({value})" if isinstance(value, Exception) else ""
     return PrecisionError(
         f"no digit could be established: the integrand has no finite value near {where}{cause}"

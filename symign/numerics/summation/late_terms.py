@@ -4,12 +4,10 @@ import math
 
 from flint import arb
 
-from symign.numerics.balls import ZERO, Ball, Value, widened
-from symign.numerics.integrand import number_in
-from symign.numerics.integration.pieces import size_of
+from symign.numerics.balls import ZERO, Ball, Value, number_in, size_of, widened
 from symign.numerics.origins import Origin
 from symign.numerics.summation.terms import Terms
-from symign.numerics.survey.between import Spans
+from symign.numerics.survey.enclosures import Spans
 from symign.numerics.survey.suspects import is_cleared
 
 _MOST_GAPS = 3000

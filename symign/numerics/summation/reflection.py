@@ -5,9 +5,9 @@ from functools import partial
 import sympy as sp
 from sympy import Dummy, Expr, S
 
-from symign.numerics.balls import Ball, as_ball
+from symign.numerics.balls import Ball
 from symign.numerics.integrand import Curve
-from symign.numerics.program import value_of
+from symign.numerics.program import ball_of
 
 _gamma = partial(sp.gamma, evaluate=False)
 
@@ -23,7 +23,7 @@ def reflected_sum(curve: Curve, first: int) -> Ball | None:
     if not changes:
         return None
     series = sp.Sum(sp.powsimp(term.xreplace(changes)), (k, first, S.Infinity))
-    return as_ball(value_of(series, curve.integrand.binder))
+    return ball_of(series, curve.integrand.binder)
 
 
 def _rewritten(node: Expr, k: Dummy, first: int) -> Expr | None:

@@ -7,15 +7,13 @@ from flint import arb, ctx
 from sympy import Dummy, Expr, S, Sum, Symbol
 
 from symign.algebra.asymptotics import Tail, leading_term, limit_at, tail
-from symign.numerics.balls import ZERO, Ball, Value, as_ball, widened
+from symign.numerics.balls import ZERO, Ball, Value, number_in, size_of, total_of, widened
 from symign.numerics.divergence import may_turn_late
-from symign.numerics.integrand import Curve, Integrand, number_in
-from symign.numerics.integration.pieces import size_of
-from symign.numerics.integration.quadrature import total_of
-from symign.numerics.program import Binder, value_of
+from symign.numerics.integrand import Curve, Integrand
+from symign.numerics.program import Binder, ball_of
 from symign.numerics.summation.late_terms import late_terms
 from symign.numerics.summation.terms import Terms
-from symign.numerics.survey.watching import Kind
+from symign.numerics.survey.watches import Kind
 from symign.runtime.errors import NoValueError, UnsupportedError
 
 _CLUSTER = 4
@@ -141,13 +139,13 @@ def by_residues(term: Expr, k: Symbol, start: int, binder: Binder, last: int | N
     ends = [S.Infinity if last is None else (last - start - residue) // period for residue in range(period)]
     try:
         sums = [Sum(part, (j, 0, end)) for part, end in zip(parts, ends, strict=True)]
-        return total_of([as_ball(value_of(total, binder)) for total in sums])
+        return total_of([ball_of(total, binder) for total in sums])
     except NoValueError as error:
         if last is not None:
             raise
         # Terms that tend to zero may be added a whole period at a time.
         if all(limit_at(part, j, S.Infinity, "-") == 0 for part in parts):
-            return as_ball(value_of(Sum(sp.Add(*parts), (j, 0, S.Infinity)), binder))
+            return ball_of(Sum(sp.Add(*parts), (j, 0, S.Infinity)), binder)
         raise UnsupportedError(
             "the series does not converge absolutely, and its signs follow no known pattern"
         ) from error

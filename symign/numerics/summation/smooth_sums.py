@@ -7,10 +7,10 @@ from flint import arb, arb_poly, ctx, fmpq
 from sympy import Add, S, expand_mul
 
 from symign.algebra.asymptotics import limit_at
-from symign.numerics.balls import ONE, Ball, as_ball, is_infinite, widened
-from symign.numerics.integration.quadrature import integrate_pieces, pieces_between, total_of
+from symign.numerics.balls import ONE, Ball, is_infinite, rounded_down, total_of, widened
+from symign.numerics.integration.quadrature import integrate_pieces, pieces_between
 from symign.numerics.origins import Origin, Place
-from symign.numerics.program import value_of
+from symign.numerics.program import ball_of
 from symign.numerics.summation.terms import Terms
 from symign.numerics.survey.landmarks import Surveyor
 from symign.runtime.errors import PrecisionError, UnsupportedError
@@ -44,7 +44,7 @@ def smooth_sum(terms: Terms, stretches: list[Stretch], tolerance: arb) -> Ball |
             )
             pieces = surveyor.partition(pieces_between(terms.curve, *places))
             if seen < len(surveyor.landmarks) <= _MAX_LANDMARKS:
-                middle = int(surveyor.landmarks[seen].position().mid().floor().mid().fmpq().p)
+                middle = rounded_down(surveyor.landmarks[seen].position())
                 stretches += [(first, middle), (middle + 1, last)]
                 continue
             if len(surveyor.landmarks) > _MAX_LANDMARKS:
@@ -135,5 +135,5 @@ def _telescoped(terms: Terms, first: int) -> Ball | None:
             except UnsupportedError:
                 return None
             head = Add(*(g.subs(k, first + index) for index in range(shift)))
-            return as_ball(value_of(head - shift * end, terms.curve.integrand.binder))
+            return ball_of(head - shift * end, terms.curve.integrand.binder)
     return None

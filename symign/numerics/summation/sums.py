@@ -4,24 +4,23 @@ import sympy as sp
 from flint import arb, ctx, fmpq
 from sympy import Dummy, S
 
-from symign.numerics.balls import Ball, Value, as_ball, is_infinite
+from symign.numerics.balls import Ball, Value, is_infinite, total_of
 from symign.numerics.integrand import Curve
-from symign.numerics.integration.quadrature import tolerance, total_of, working_precision
+from symign.numerics.integration.quadrature import tolerance, working_precision
 from symign.numerics.operations import MULTIPLY
-from symign.numerics.program import value_of
+from symign.numerics.program import ball_of
 from symign.numerics.steps import apply
 from symign.numerics.summation.reflection import reflected_sum
 from symign.numerics.summation.regular_series import regular_series
 from symign.numerics.summation.rough_sums import by_residues, fast_series, leading_model
 from symign.numerics.summation.smooth_sums import Stretch, smooth_sum
-from symign.numerics.summation.terms import Terms, index_range
+from symign.numerics.summation.terms import Terms, index_range, is_small_fraction
 from symign.numerics.waves import oscillating_tail
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
 
 _SHORT = 5000
 _LEADING_FACTORS = 200
 _NEAR_ONE = 2.0**-30
-_EXACT_BITS = 50_000
 
 
 def add_up(curve: Curve) -> Value:
@@ -101,7 +100,7 @@ def multiply_out(curve: Curve) -> Value:
         reach *= 2
     with ctx.workprec(ctx.prec + 24):
         for index in range(first, stop + 1):
-            small = type(product) is fmpq and product.height_bits() < _EXACT_BITS
+            small = is_small_fraction(product)
             product = apply(MULTIPLY, [product, terms.exactly_at(index) if small else terms.at(index)])
     if stop == last:
         return product
@@ -111,7 +110,7 @@ def multiply_out(curve: Curve) -> Value:
         sp.log(formulas[0]), (curve.integrand.variable, stop + 1, S.Infinity if last is None else last)
     )
     try:
-        exponent = as_ball(value_of(logarithm, curve.integrand.binder))
+        exponent = ball_of(logarithm, curve.integrand.binder)
     except NoValueError as error:
         raise UnsupportedError(f"the logarithms of the factors have no sum: {error}") from error
     rest = (exponent if exponent > 0 else fmpq(0)) if is_infinite(exponent) else exponent.exp()

@@ -4,8 +4,8 @@ from functools import reduce
 
 from flint import arb, ctx, fmpq
 
-from symign.numerics.balls import ZERO, Ball, Value, as_ball, is_infinite
-from symign.numerics.integrand import Curve, number_in
+from symign.numerics.balls import ZERO, Ball, Value, as_ball, is_infinite, number_in
+from symign.numerics.integrand import Curve
 from symign.numerics.operations import ADD
 from symign.numerics.origins import Origin
 from symign.numerics.steps import apply
@@ -62,11 +62,13 @@ class Terms:
     def exact_total(self, first: int, last: int) -> Value:
         """A fraction, as long as the terms are fractions and few."""
         total = fmpq(0)
-        while (
-            first <= last < first + _EXACT_TERMS and type(total) is fmpq and total.height_bits() < _EXACT_BITS
-        ):
+        while first <= last < first + _EXACT_TERMS and is_small_fraction(total):
             total, first = _added(total, self.exactly_at(first)), first + 1
         return _added(total, self.total(first, last)) if first <= last else total
+
+
+def is_small_fraction(value: Value) -> bool:
+    return type(value) is fmpq and value.height_bits() < _EXACT_BITS
 
 
 def _added(first: Value, second: Value) -> Value:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flint import arb
 
-from symign.numerics.integrand import number_in
+from symign.numerics.balls import number_in
 from symign.numerics.integration.pieces import Piece, Sample
 from symign.numerics.origins import Place
 from symign.numerics.survey.gaps import FINEST_STEP

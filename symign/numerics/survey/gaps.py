@@ -10,12 +10,12 @@ from itertools import count, pairwise
 
 from flint import arb, ctx
 
-from symign.numerics.balls import ONE, ZERO
-from symign.numerics.integration.pieces import Piece, Sample, size_of
-from symign.numerics.survey.between import Spans
-from symign.numerics.survey.intervals import modulus, sign
+from symign.numerics.balls import ONE, ZERO, sign_of, size_of
+from symign.numerics.integration.pieces import Piece, Sample
+from symign.numerics.survey.enclosures import Spans
+from symign.numerics.survey.intervals import modulus
 from symign.numerics.survey.suspects import CALM, Suspect, is_cleared
-from symign.numerics.survey.watching import Kind
+from symign.numerics.survey.watches import Kind
 from symign.runtime.errors import PrecisionError
 
 FINEST_STEP = 2.0**-44
@@ -154,9 +154,8 @@ class GapSearch:
 def check_searched(pieces: list[Piece]) -> None:
     """Refuse pieces on which the search ran out of work."""
     for place in filter(None, (piece.doubt for piece in pieces)):
-        where = place.position().str(8, radius=False)
         raise PrecisionError(
-            f"no digit could be established: narrow peaks could not be ruled out near {where}"
+            f"no digit could be established: narrow peaks could not be ruled out near {place}"
         )
 
 
@@ -185,7 +184,7 @@ def _side(sample: Sample, suspect: Suspect) -> arb | int | None:
         return None
     if suspect.kind is Kind.STAIRS:
         return None if value.contains_integer() else value.floor()
-    return sign((value, value)) or None
+    return sign_of(value) or None
 
 
 def _is_drowned(suspect: Suspect, sample: Sample) -> bool:

@@ -6,12 +6,12 @@ that makes it, even where that term is 10^-1000000 of the whole. That is why ter
 
 from flint import arb
 
-from symign.numerics.balls import ZERO
-from symign.numerics.integration.pieces import Piece, Sample, size_of
+from symign.numerics.balls import ZERO, size_of
+from symign.numerics.integration.pieces import Piece, Sample
 from symign.numerics.origins import Place
 from symign.numerics.survey.brackets import NARROW, Cut, is_sharp, summits, width, zoom
 from symign.numerics.survey.gaps import FINEST_STEP, VISIBLE_STEP, GapSearch, check_searched
-from symign.numerics.survey.watching import Kind, Watch
+from symign.numerics.survey.watches import Kind, Watch
 from symign.numerics.survey.zeros import cut_at_crossing, cut_at_phase, cut_at_zero
 from symign.runtime.errors import PrecisionError
 
@@ -28,8 +28,8 @@ _OFF_SCALE = 1000
 class Surveyor:
     """Cuts pieces until none has a feature inside. `level` is the size below which a term does not matter."""
 
-    def __init__(self, tolerance: arb, level: arb = ZERO, *, any_size: bool = False) -> None:
-        self.tolerance, self.level = tolerance, level
+    def __init__(self, tolerance: arb, *, any_size: bool = False) -> None:
+        self.tolerance, self.level = tolerance, ZERO
         # Whether a feature counts however small it is beside the whole, which may then be infinite.
         self._any_size = any_size
         self.landmarks: list[Place] = []

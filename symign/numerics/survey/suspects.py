@@ -7,9 +7,9 @@ from flint import acb, arb, ctx
 from symign.numerics.balls import ONE, ZERO
 from symign.numerics.program import Program
 from symign.numerics.steps import Step
-from symign.numerics.survey.between import Spans
+from symign.numerics.survey.enclosures import Spans
 from symign.numerics.survey.intervals import modulus, sign
-from symign.numerics.survey.watching import GENTLE_EXPONENT, Kind, Watch, periodic_registers
+from symign.numerics.survey.watches import GENTLE_EXPONENT, Kind, Watch, periodic_registers
 
 # A part that changes by less than this factor makes no narrow feature.
 CALM = 30

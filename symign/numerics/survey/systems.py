@@ -13,9 +13,9 @@ from typing import NamedTuple
 from flint import arb, arb_mat, ctx
 from sympy import Expr, Rational, S, Symbol, Tuple
 
-from symign.numerics.balls import ONE, ZERO, as_ball
-from symign.numerics.fields import Box, Field
-from symign.numerics.program import value_of
+from symign.numerics.balls import ONE, ZERO
+from symign.numerics.program import ball_of
+from symign.numerics.scalar_fields import Box, Field
 from symign.numerics.survey.intervals import modulus, sign
 from symign.runtime.errors import UnsupportedError
 
@@ -162,9 +162,7 @@ def _field(outputs: list[Expr | None], unknowns: list[Symbol]) -> Field | None:
 def _ends(low: Expr, high: Expr, reach: arb) -> tuple[arb, arb]:
     """Just inside a finite end, at which the formulas may have a pole."""
     first, last = sorted(
-        reach * int(S.Infinity == end or -1)
-        if end.is_infinite
-        else as_ball(value_of(end, lambda _: None)).mid()
+        reach * int(S.Infinity == end or -1) if end.is_infinite else ball_of(end, lambda _: None).mid()
         for end in (low, high)
     )
     margin = (last - first).min(ONE) * _FINEST**3

@@ -5,13 +5,12 @@ from itertools import pairwise
 
 from flint import arb, ctx
 
-from symign.numerics.balls import ZERO, as_ball
-from symign.numerics.integrand import number_in
-from symign.numerics.integration.pieces import Piece, Sample, size_of
+from symign.numerics.balls import ZERO, as_ball, number_in, sign_of, size_of
+from symign.numerics.integration.pieces import Piece, Sample
 from symign.numerics.origins import Origin, Place
-from symign.numerics.roots import bracketed_root, sign_of
 from symign.numerics.survey.brackets import NARROW, Cut, is_sharp, summits, width, zoom
-from symign.numerics.survey.watching import Kind, Watch
+from symign.numerics.survey.roots import bracketed_root
+from symign.numerics.survey.watches import Kind, Watch
 
 _STEEP_JUMP = 20
 _SHARP_DIP = 4

@@ -10,10 +10,10 @@ from symign.algebra.building import added, applied, multiplied
 from symign.algebra.building import power as raised
 from symign.algebra.expansions.cases import Bounded, OffDomainError, constant_sign, known_sign, vanishing
 from symign.algebra.expansions.definitions import DEFINITIONS
-from symign.algebra.expansions.functions import RULES
+from symign.algebra.expansions.distributions import hyper
+from symign.algebra.expansions.expander import LEVELS, Expander, X, remembered, varies
 from symign.algebra.expansions.remainders import Remainder
-from symign.algebra.expansions.scale import LEVELS, Expander, X, remembered, varies
-from symign.algebra.expansions.tails import hyper
+from symign.algebra.expansions.special_functions import RULES
 from symign.algebra.inspection import INFINITIES, holds
 from symign.algebra.signs import is_nonnegative
 from symign.runtime.errors import UnsupportedError

@@ -72,7 +72,7 @@ def _ball(constant: Expr) -> arb:
 
 
 @lru_cache(maxsize=4096)
-def constant_sign(constant: Expr) -> int:
+def enclosed_sign(constant: Expr) -> int:
     for precision in _PRECISIONS:
         with ctx.workprec(precision):
             ball = _ball(constant)

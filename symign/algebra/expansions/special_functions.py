@@ -10,6 +10,8 @@ import sympy as sp
 from sympy import EulerGamma, Expr, S, exp, gamma, log, pi, sqrt
 
 from symign.algebra.expansions.cases import OffDomainError
+from symign.algebra.expansions.distributions import incomplete_beta, inverse_erf, upper_gamma
+from symign.algebra.expansions.expander import varies
 from symign.algebra.expansions.places import MAX_SHIFT, Place, pole_at, require_finite, require_fixed, side_of
 from symign.algebra.expansions.remainders import (
     BesselLogSeries,
@@ -18,8 +20,6 @@ from symign.algebra.expansions.remainders import (
     StirlingSeries,
     hypergeometric,
 )
-from symign.algebra.expansions.scale import varies
-from symign.algebra.expansions.tails import incomplete_beta, inverse_erf, upper_gamma
 from symign.algebra.inspection import INFINITIES
 from symign.runtime.errors import UnsupportedError
 

@@ -2,7 +2,7 @@
 
 The method is Gruntz's, with the iterated logarithms of the variable as symbols of their own. A *scale* is a
 monomial g that tends to infinity, and expansions are in powers of w = exp(-g). Expressions must come from
-`asymptotic_forms`, which leaves only exp, log, constant powers, and functions where they are smooth.
+`Approach.form`, which leaves only exp, log, constant powers, and functions where they are smooth.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,9 @@ from sympy import Abs, Derivative, Dummy, Expr, Function, Mul, S, default_sort_k
 
 from symign.algebra.building import applied, divided, replaced
 from symign.algebra.building import power as raised
-from symign.algebra.expansions.arithmetic import (
+from symign.algebra.expansions.cases import Bounded, OffDomainError, constant_sign, known_sign
+from symign.algebra.expansions.remainders import Remainder
+from symign.algebra.expansions.truncated import (
     Series,
     TooFewTermsError,
     add,
@@ -25,8 +27,6 @@ from symign.algebra.expansions.arithmetic import (
     split_lowest,
     whole_power,
 )
-from symign.algebra.expansions.cases import Bounded, OffDomainError, constant_sign, known_sign
-from symign.algebra.expansions.remainders import Remainder
 from symign.algebra.inspection import INFINITIES
 from symign.algebra.products import exponential
 from symign.algebra.rational import is_zero, normal

@@ -4,12 +4,7 @@ from collections.abc import Callable
 
 from flint import arb, ctx
 
-from symign.numerics.balls import ONE
-
-
-def sign_of(value: object) -> int:
-    """1 or -1, or 0 where the sign is not known."""
-    return (1 if value > 0 else -1 if value < 0 else 0) if isinstance(value, arb) else 0
+from symign.numerics.balls import ONE, sign_of
 
 
 def bracketed_root(function: Callable[[arb], arb], left: arb, right: arb, bits: int) -> arb | None:

@@ -4,9 +4,9 @@ import sympy as sp
 from sympy import Expr, Mul, S, exp, gamma, log, pi, sqrt
 
 from symign.algebra.expansions.cases import OffDomainError
+from symign.algebra.expansions.expander import varies
 from symign.algebra.expansions.places import Place, pole_at, require_finite, require_fixed, side_of
 from symign.algebra.expansions.remainders import hypergeometric
-from symign.algebra.expansions.scale import varies
 from symign.algebra.inspection import INFINITIES
 from symign.runtime.errors import UnsupportedError
 

@@ -74,9 +74,14 @@ LARGE = {
 }
 # The model, the size of the data, and where Newton's method starts.
 ESTIMATES = {
-    LATER: {"gamma": (GAMMA, 50, [1, 1]), "logistic": (LOGISTIC, 1000, [1]), "Cauchy": (CAUCHY, 20, [0.7])},
-    HELD_OUT: {
+    LATER: {
+        "gamma": (GAMMA, 50, [1, 1]),
+        "logistic": (LOGISTIC, 1000, [1]),
+        "Cauchy": (CAUCHY, 20, [0.7]),
         "Weibull": ((r * s * x ** (r - 1) * exp(-s * x**r), HALF_LINE, [r, s]), 40, [1, 1]),
+    },
+    HELD_OUT: {
+        "log-logistic": ((r * s * x ** (r - 1) / (1 + s * x**r) ** 2, HALF_LINE, [r, s]), 60, [1.5, 1.5]),
         "hyperbolic secant": ((1 / (pi * sp.cosh(x - t)), LINE, [t]), 100, [1]),
     },
 }

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-from sympy import Add, Expr, Function, ImmutableMatrix, S, Symbol, sqrt
+from sympy import Add, Expr, Function, ImmutableMatrix, Piecewise, S, Symbol
 
-from symign.algebra.tidy import tidy
+from symign.algebra.signs import is_nonnegative
 from symign.calculus.supports import put, ranged
 from symign.core.claims import Equal
 from symign.core.expressions import as_expression, as_list, exact
 from symign.core.parameters import range_of
 from symign.geometry.regions import ranges
-from symign.geometry.volumes import volume
+from symign.geometry.volumes import root, volume
 from symign.models.checks import check_support, check_values
 from symign.models.model import as_support
 from symign.models.points import sample_points
@@ -31,7 +31,7 @@ def speed(metric: ImmutableMatrix, coordinates: Sequence[Symbol], curve: Any, ti
     for point in sample_points(time, _CHECKED_POINTS):
         check_values({one: put(value, point) for one, value in along.items()})
     pairs = product(range(len(path)), repeat=2)
-    return tidy(sqrt(tidy(Add(*(put(metric[i, j], along) * rates[i] * rates[j] for i, j in pairs)))))
+    return root(Add(*(put(metric[i, j], along) * rates[i] * rates[j] for i, j in pairs)))
 
 
 def length(metric: ImmutableMatrix, coordinates: Sequence[Symbol], curve: Any, over: Any) -> Expr:
@@ -51,7 +51,9 @@ def length(metric: ImmutableMatrix, coordinates: Sequence[Symbol], curve: Any, o
     is_whole = (start, end) == range_of(time)[:2] and time.is_real
     inside = time if is_whole else ranged(limits, False, *path)[time]
     rate = speed(metric, coordinates, [put(one, {time: inside}) for one in path], inside)
-    return volume(rate.xreplace({inside: time}), [(time, start, end)])
+    value = volume(rate.xreplace({inside: time}), [(time, start, end)])
+    is_ordered = start.is_infinite or end.is_infinite or is_nonnegative(end - start)
+    return value if is_ordered else Piecewise((value, start <= end))
 
 
 def _path(curve: Any) -> list[Expr]:

@@ -11,8 +11,11 @@ def pivots(rows: Rows, reduced: Callable[[Any], Any]) -> Iterator[Any]:
     while rows:
         (pivot, *top), *rest = rows
         yield pivot
-        shares = [entry / pivot for entry in top]
-        rows = [[reduced(b - row[0] * a) for a, b in zip(shares, row[1:], strict=True)] for row in rest]
+        shares = [entry / pivot if entry else entry for entry in top]
+        rows = [
+            [reduced(b - row[0] * a) if a else b for a, b in zip(shares, row[1:], strict=True)]
+            for row in rest
+        ]
 
 
 def solutions(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from sympy import Expr, ImmutableMatrix, Mul, S, Symbol, sqrt
+from sympy import Expr, ImmutableMatrix, Mul, S, Symbol
 
 from symign.algebra.fields.quotients import NOT_FINITE
 from symign.algebra.tidy import tidy
@@ -21,7 +21,7 @@ from symign.geometry.metrics import as_coordinates, as_metric, positive_pivots
 from symign.geometry.regions import ranges
 from symign.geometry.removable import generic, with_removable_points
 from symign.geometry.tensors import Tensor
-from symign.geometry.volumes import is_finite, volume
+from symign.geometry.volumes import is_finite, root, volume
 from symign.models.model import Model, SampleModel
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
 from symign.runtime.errors import InputError
@@ -46,7 +46,7 @@ class Geometry:
             raise InputError(f"expected a Model, not {model!r}: for a matrix, use Geometry.from_metric")
         self.model: Model | None = model
         self.coordinates, self._timeout = as_coordinates(model.parameters), timeout
-        self._derive = lambda: fisher_metric(model)
+        self._given: ImmutableMatrix | None = None
 
     @classmethod
     def from_metric(
@@ -54,14 +54,14 @@ class Geometry:
     ) -> "Geometry":
         """The geometry of a symmetric, positive definite matrix, over the ranges of its coordinates."""
         matrix, geometry = as_metric(metric, len(as_list(coordinates))), cls.__new__(cls)
-        geometry.model, geometry._derive = None, lambda: matrix
+        geometry.model, geometry._given = None, matrix
         geometry.coordinates, geometry._timeout = as_coordinates(coordinates), timeout
         return geometry
 
     @cached_property
     def _metric_and_pivots(self) -> tuple[ImmutableMatrix, list[Expr]]:
         def work() -> tuple[ImmutableMatrix, list[Expr]]:
-            metric = self._derive()
+            metric = fisher_metric(self.model) if self.model else self._given
             return metric, positive_pivots(metric, self.coordinates, self.model is not None)
 
         return within(self._timeout, work)
@@ -150,7 +150,7 @@ class Geometry:
     def volume_element(self) -> Expr:
         """√det g."""
         pivots = self._metric_and_pivots[1]
-        return within(self._timeout, lambda: tidy(sqrt(tidy(Mul(*pivots)))))
+        return within(self._timeout, lambda: root(Mul(*pivots)))
 
     @cached_property
     def _volume(self) -> Expr:

@@ -1,6 +1,7 @@
 """Checks on a metric and on its coordinates."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from flint import arb
@@ -13,6 +14,7 @@ from symign.algebra.rational import RationalField, is_zero, normal
 from symign.algebra.signs import is_nonpositive
 from symign.core.expressions import as_expression, as_list, exact
 from symign.geometry.elimination import pivots
+from symign.geometry.regions import inner_point, ranges
 from symign.models.points import sample_points
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import InputError, NoValueError, PrecisionError, TooLargeError, UnsupportedError
@@ -67,12 +69,21 @@ def _is_positive_somewhere(pivot: Expr) -> bool:
     """One cheap value spares the search for a proof that the pivot is zero or negative."""
     if is_refuted(pivot, NEGATIVE | ZERO):
         return True
-    return not pivot.has(Integral, Sum) and any(value > 0 for value in sampled_values(pivot, 1))
+    if pivot.has(Integral, Sum):
+        return False
+    region = ranges(sorted(pivot.free_symbols, key=str))
+    is_box = not any(end.free_symbols for limits in region for end in limits[1:])
+    middle = _values(pivot, [inner_point(region)] if is_box else [])
+    return any(value > 0 for value in chain(middle, sampled_values(pivot, 1)))
 
 
 def sampled_values(expression: Expr, count: int) -> Iterator[arb]:
     """Balls that hold the values at up to `count` points of the ranges, where these are real numbers."""
-    for point in sample_points(expression, count):
+    yield from _values(expression, sample_points(expression, count))
+
+
+def _values(expression: Expr, points: Iterable[dict[Symbol, Expr]]) -> Iterator[arb]:
+    for point in points:
         try:
             ball = enclose(expression, _WITNESS_DIGITS, point)
         except (InputError, NoValueError, PrecisionError, TooLargeError, UnsupportedError):

@@ -44,6 +44,8 @@ def slope(expression: Expr, symbol: Symbol) -> Expr:
         return S.Zero
     if expression.func is sp.polygamma and parts[0].is_Integer:
         return _product(slope(parts[1], symbol), sp.polygamma(parts[0] + 1, parts[1]))
+    if expression.func in (sp.sin, sp.cos, sp.exp, sp.log):
+        return _product(slope(parts[0], symbol), expression.fdiff())
     if expression.func in _BESSEL and not parts[0].has(symbol):
         return _product(slope(parts[1], symbol), _of_bessel(expression))
     return _of_atom(expression, symbol)

@@ -1,13 +1,24 @@
 """Integrals of a volume element, and whether they are finite."""
 
-from sympy import Expr, Integral, Piecewise, S, Sum
+from sympy import Expr, Integral, Mul, Piecewise, S, Sum, sqrt
 
 from symign.algebra.asymptotics import Tail, tail
+from symign.algebra.building import multiplied, power
+from symign.algebra.signs import is_positive
 from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
 from symign.geometry.regions import Region, free_ends, integral
 from symign.numerics.evaluate import evaluate
 from symign.runtime.errors import PrecisionError, UnsupportedError
+
+
+def root(square: Expr) -> Expr:
+    """The square root, taken factor by factor where all are positive, as SymPy's own is slow and untidy."""
+    square = tidy(square)
+    pairs = [factor.as_base_exp() for factor in Mul.make_args(square)]
+    if all(is_positive(base) for base, _ in pairs):
+        return tidy(multiplied(*(power(base, exponent / 2) for base, exponent in pairs)))
+    return tidy(sqrt(square))
 
 
 def volume(element: Expr, region: Region) -> Expr:

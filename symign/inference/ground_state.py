@@ -104,6 +104,9 @@ class _Solver:
         self.descents: dict[int, Descent] = {}
         self.level = 0
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"grids": {}, "descents": {}}
+
     @contextmanager
     def _precision(self, bits: int) -> Iterator[None]:
         with PRECISION_LOCK, ctx.workprec(bits):

@@ -33,7 +33,12 @@ def _split(node: Expr) -> tuple[Expr, Expr] | None:
     terms = sp.Add.make_args(node.args[0])
     if len(terms) < 2 or not all(_is_exponential(term) for term in terms):
         return None
-    exponents = [expand_log(term) for term in terms]
+    exponents = [
+        sp.Add(
+            *(power * sp.log(base) for base, power in (one.as_base_exp() for one in sp.Mul.make_args(term)))
+        )
+        for term in terms
+    ]
     if len(terms) == 2:
         a, b = exponents
         return (a + b) / 2, LogCosh(sp.factor_terms((a - b) / 2))

@@ -176,6 +176,7 @@ def test_gamma_is_a_metric_space_in_any_coordinates():
         1 - Rational(999, 1000) * exp(-(10**6) * (y - 1) ** 2),
         1 - Rational(99, 100) * exp(-(10**4) * (y - 1 - x / 100) ** 2),
         1 - Rational(99, 100) / (1 + 10**8 * (y + 2) ** 2),
+        1 - Rational(99, 100) / (1 + (y - 2) ** 2) ** 40,
         1 - (sp.tanh(10**5 * (y - 1)) - sp.tanh(10**5 * (y - 1) - 10)) * Rational(49, 100),
     ],
 )
@@ -243,3 +244,9 @@ def test_claims_about_an_inert_distance_are_decided():
 def test_no_closed_form_steps_over_a_pole():
     with pytest.raises(si.SymignError):
         si.evaluate(distance(sp.eye(2) / y**2, [x, y], [0, -1], [0, 2]), 4)
+
+
+def test_points_on_a_removable_singularity():
+    geometry = si.Geometry(si.families.kumaraswamy)
+    on, beside = (geometry.distance([1, b], [3, b]) for b in (2, 2.000001))
+    assert agree(on, beside, 5)

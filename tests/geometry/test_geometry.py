@@ -1,6 +1,7 @@
 """Metrics, volumes and lengths against their textbook values."""
 
 import pytest
+import sympy as sp
 from sympy import (
     Abs,
     Matrix,
@@ -108,3 +109,11 @@ def test_a_volume_that_diverges_at_one_end_is_infinite(name):
     geometry = si.Geometry(getattr(si.families, name))
     assert geometry.volume() is oo
     assert geometry.jeffreys_prior() == geometry.volume_element
+
+
+def test_a_length_between_symbols_is_never_negative():
+    first, last = (si.Parameter(name, 0, oo) for name in ("first", "last"))
+    geometry = si.Geometry(si.families.exponential)
+    length = geometry.length(over=(geometry.coordinates[0], first, last))
+    assert length.subs({first: 1, last: 2}) == sp.log(2)
+    assert length.subs({first: 2, last: 1}) is sp.nan

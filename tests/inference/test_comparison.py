@@ -4,6 +4,7 @@ from mpmath import quad, sqrt
 from sympy import Rational, pi
 
 import symign as si
+from symign.runtime.errors import InputError
 
 F, t = si.families, si.Parameter("t", 0, 1)
 A = si.Model.finite([t, 1 - t], [t], name="A")

@@ -1,5 +1,7 @@
 """Direct posteriors against conjugate theory and against mpmath."""
 
+import pickle
+
 import mpmath
 import pytest
 from sympy import Eq, Rational, S, Sum, Symbol, exp, factorial, gamma, log, oo, pi, sqrt
@@ -283,3 +285,19 @@ def test_a_single_parameter_need_not_be_named():
     post = si.direct_posterior(si.families.bernoulli, [1], 1)
     assert (post.mean(), post.variance()) == (Rational(2, 3), Rational(1, 18))
     assert [float(end) ** 2 for end in post.interval(0.5)] == pytest.approx([0.25, 0.75])
+
+
+def test_an_observation_may_bear_the_name_of_the_variable():
+    (k,) = si.families.poisson.variables
+    predictive = si.direct_posterior(si.families.poisson, [k], si.families.gamma(1, 1)).predictor(1)
+    assert si.simplify(predictive.at(0).subs(k, 3)) == Rational(2, 3) ** 4
+
+
+def test_results_can_be_pickled():
+    fitted = si.direct_posterior(si.families.gamma, [1, 2, 4], 1, truth="plug-in").unnormalized
+    value = fitted.subs(dict.fromkeys(si.families.gamma.parameters, 1))
+    state = si.ground_state(si.families.bernoulli, beta=2, delta=0.5, nu=0.5, digits=5)
+    geometry = si.Geometry(si.families.normal)
+    copies = pickle.loads(pickle.dumps([value, state, geometry]))
+    assert si.evaluate(copies[0], 8) == si.evaluate(value, 8)
+    assert (copies[1].eta(0.5), copies[2].scalar_curvature()) == (state.eta(0.5), -1)

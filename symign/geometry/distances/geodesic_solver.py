@@ -7,7 +7,7 @@ digits. The `lagrangian` is g(v, v), as a function of the position followed by t
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flint import arb, arb_mat
+from flint import arb, arb_mat, ctx
 
 from symign.numerics.balls import widened
 from symign.numerics.landscape import Landscape
@@ -30,12 +30,16 @@ class _Curve(NamedTuple):
 def geodesic_length(lagrangian: Landscape, a: list[arb], b: list[arb], bits: int) -> arb:
     """The length of a local minimum. Its radius holds the change between the last two degrees."""
     search = _Energy(lagrangian, a, b, _SEARCH_DEGREE)
-    # The formulas may have no value along a straight line, though the metric has.
+    # The formulas may lose their digits along a straight line, where the metric has a removable singularity.
+    found = []
     for bend in (0, 1 / 16):
         start = [[arb(bend * (k == 0)) for k in range(_SEARCH_DEGREE)] for _ in a]
-        if (curve := search.descend(start, _SEARCH_BITS, _SEARCH_STEPS)).energy > 0:
-            return _refined(lagrangian, a, b, curve, bits).sqrt()
-    raise PrecisionError("no geodesic was found: the metric is not finite and positive between the points")
+        found.append(search.descend(start, _SEARCH_BITS, _SEARCH_STEPS))
+        if found[-1].is_minimum:
+            break
+    if not (curves := [curve for curve in found if curve.energy > 0]):
+        raise PrecisionError("no geodesic was found: the metric is not finite and positive on the way")
+    return _refined(lagrangian, a, b, curves[-1], bits).sqrt()
 
 
 def _refined(lagrangian: Landscape, a: list[arb], b: list[arb], curve: _Curve, bits: int) -> arb:
@@ -90,7 +94,10 @@ class _Energy:
     def descend(self, bends: list[list[arb]], bits: int, steps: int) -> _Curve:
         energy = self.value(bends)
         for _ in range(steps if energy.is_finite() else 0):
-            gradient, hessian, kinetic = self._derivatives(bends)
+            jets = [self.lagrangian.at([x.mid() for x in state], 2)[1:] for state in self._states(bends)]
+            if not all(_is_accurate(part) for jet in jets for part in jet):
+                break
+            gradient, hessian, kinetic = self._derivatives(jets)
             is_convex = is_definite(hessian)
             try:
                 step = arb_mat(hessian if is_convex else kinetic).solve(gradient, algorithm="approx")
@@ -114,10 +121,9 @@ class _Energy:
                 return _Curve(bends, energy, True)
         return _Curve(bends, energy, False)
 
-    def _derivatives(self, bends: list[list[arb]]) -> tuple[arb_mat, list[list[arb]], list[list[arb]]]:
+    def _derivatives(self, jets: list[list[list[arb]]]) -> tuple[arb_mat, list[list[arb]], list[list[arb]]]:
         """In the coefficients: the gradient, the Hessian, and the Hessian's part from velocities alone."""
         n, degree = self.size, self.degree
-        jets = [self.lagrangian.at(state, 2)[1:] for state in self._states(bends)]
 
         def block(i: int, j: int, p: int, q: int) -> arb_mat:
             factors = (
@@ -144,3 +150,9 @@ class _Energy:
                         for k, row in enumerate(piece.tolist()):
                             target[r * degree + k][c * degree : (c + 1) * degree] = row
         return arb_mat(gradient), hessian, kinetic
+
+
+def _is_accurate(values: list[arb]) -> bool:
+    """Newton's method works with midpoints, and would take rounding errors for a stiff minimum."""
+    size = sum(map(abs, values))
+    return bool(arb(size).rel_accuracy_bits() > ctx.prec // 3)

@@ -18,7 +18,7 @@ import sympy as sp
 from flint import arb, arb_mat
 
 from symign.numerics.balls import ZERO
-from symign.numerics.landscape import Landscape
+from symign.numerics.landscape import Landscape, over_interval
 from symign.numerics.matrices import is_definite
 from symign.numerics.survey.intervals import Interval, plus, sign
 
@@ -32,7 +32,7 @@ _RADIUS = 0.75
 # Both theorems' limits, with a margin for the sampling.
 _MOST_ANGLE, _MOST_TOTAL = 0.75 * math.pi, 1.5 * math.pi
 _NEGLIGIBLE = 1e-4
-_WIDEST, _STEEPEST, _SATURATED = 2, 16, 30
+_WIDEST, _STEEPEST, _SATURATED, _HIGH_POWER = 2, 16, 30, 12
 _WAVES = (sp.sin, sp.cos, sp.besselj)
 _EXPONENTIALS = (sp.exp, sp.sinh, sp.cosh, sp.tanh, sp.erf, sp.erfc)
 _WITHOUT_POLES = (*_WAVES, *_EXPONENTIALS, sp.atan, sp.asinh, sp.besseli)
@@ -155,6 +155,9 @@ def _is_gentle(kind: Any, arguments: list[Interval], is_linear: bool) -> bool:
         ends = [end for one in arguments for end in one or (ZERO - 1, ZERO + 1)]
         total = plus(*arguments) if all(x >= 0 for x in ends) or all(x <= 0 for x in ends) else None
         return not sign(total) or _is_narrow(total)
+    if kind.is_Pow and abs(kind.exp) > _HIGH_POWER:
+        image = over_interval(kind)(first)
+        return _is_narrow(image) or bool(image and max(map(abs, image)) < math.exp(-_SATURATED))
     if kind.is_Pow and kind.exp.is_Integer and (kind.exp > 0 or (is_linear and not first[0] * first[1] > 0)):
         # A pole along a plane is removable, or else it shows in the curvature beside it.
         return True

@@ -25,11 +25,15 @@ class Sealed(Atom):
 
     title: str
     _serial: int
+    _contents: tuple[Any, ...]
 
     def __new__(cls, *contents: Any) -> Any:
         sealed = super().__new__(cls)
-        sealed._serial = next(_SERIALS)
+        sealed._serial, sealed._contents = next(_SERIALS), contents
         return sealed
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[type, tuple[Any, ...]]:
+        return type(self), self._contents
 
     def _hashable_content(self) -> tuple[int]:
         return (self._serial,)

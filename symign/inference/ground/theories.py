@@ -46,6 +46,7 @@ class Theories:
     """A finite list of members, or a model with one parameter."""
 
     def __init__(self, model: Any, prior: Any) -> None:
+        self._given = model, prior
         self.parameter: Symbol | None = None
         if isinstance(model, Model):
             if len(model.parameters) != 1:
@@ -81,6 +82,9 @@ class Theories:
         self._masses = [closed_form(Mass(member)) for member in self.members]
         inputs = [self.parameter] if self.parameter else []
         self._curves = [curves(one.density, one.variables[0], inputs) for one in self.members]
+
+    def __reduce__(self) -> tuple[type, tuple[Any, Any]]:
+        return Theories, self._given
 
     def mass_at(self, value: Value) -> arb:
         return curves(self._masses[0], self.parameter)()(value)

@@ -1,13 +1,14 @@
 """The δ-predictor: the density whose δ-coordinates are the mean of the model's."""
 
-from sympy import And, Expr, Piecewise, S, exp
+from sympy import And, Expr, Piecewise, S, Symbol, exp
 
 from symign.algebra.rational import expand_log
 from symign.algebra.signs import is_positive
 from symign.calculus.integrate import closed_form
 from symign.calculus.supports import put, ranged
 from symign.core.members import Member
-from symign.geometry.regions import integral_where, margins
+from symign.core.samples import unused
+from symign.geometry.regions import integral, integral_where, margins
 from symign.inference.laws.law import Law, tidied, where
 from symign.models.model import Model
 from symign.runtime.errors import NoValueError, UnsupportedError
@@ -24,7 +25,7 @@ def predictor(model: Model, law: Law, delta: Expr) -> Member:
         )
         for x, low, high in model.support
     ]
-    inside = ranged(support, model.discrete, model.density, law.kernel)
+    inside = ranged(support, model.discrete, model.density, integral(law.kernel, law.region))
     moving = [put(margin, inside) >= 0 for margin in margins(model.support) if margin.has(*parameters)]
     if delta != 0 and not is_positive(delta):
         raise UnsupportedError(f"the predictor needs to know whether delta is 0, but it is {delta}")
@@ -44,5 +45,13 @@ def predictor(model: Model, law: Law, delta: Expr) -> Member:
             raise NoValueError(f"the predictor of order {delta} does not exist: its integral diverges")
         return where(tidied(exp(mean) if delta == 0 else mean ** (1 / delta)), condition)
 
-    density = put(averaged(put(model.density, inside)), {new: old for old, new in inside.items()})
-    return Member(density, support, model.discrete, "t")
+    # An observation may bear the name of the model's variable.
+    taken = integral(law.kernel, law.region).free_symbols
+    names = {str(one) for one in taken | model.density.free_symbols}
+    outside = {
+        x: Symbol(unused(x.name, names), **({"integer": True} if model.discrete else {"real": True}))
+        for x in model.variables
+        if x in taken
+    }
+    density = put(averaged(put(model.density, inside)), {new: outside.get(x, x) for x, new in inside.items()})
+    return Member(density, [[put(part, outside) for part in one] for one in support], model.discrete, "t")

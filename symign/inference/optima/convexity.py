@@ -46,7 +46,7 @@ def _changes(unknowns: Sequence[Symbol]) -> Iterator[dict[Symbol, Expr]]:
 
 def _is_convex(function: Expr, change: dict[Symbol, Expr]) -> bool:
     groups: dict[Expr, Expr] = {}
-    for term in _terms(function, change):
+    for term in Add.make_args(Add(*_terms(function, change))):
         factor, part = term.as_independent(*term.free_symbols, as_Add=False)
         if _linear(part) is not None:
             continue

@@ -29,6 +29,7 @@ from sympy import (
     floor,
     frac,
     log,
+    loggamma,
     sign,
 )
 
@@ -120,6 +121,8 @@ def balanced(expression: Expr, unknown: Symbol) -> tuple[Expr, Expr] | None:
 
 def _is_small(moving: Expr, unknown: Symbol) -> bool:
     parts = [one for one in moving.atoms(Function, Pow) if one.has(unknown)]
+    if any(isinstance(one, loggamma) for one in parts):
+        return False
     exponents = [one.exp for one in parts if isinstance(one, Pow | exp)]
     whole = sum(bool(one.is_Integer and one > 0) for one in exponents)
     high = any(abs(number.p) > _MOST_DEGREE for one in exponents for number in one.atoms(Rational))

@@ -71,7 +71,8 @@ def global_minimum(expression: Expr, region: Region, digits: int = 15) -> dict[S
     answer = {}
     for parameter, place in places.items():
         if place.has(*(one for one in unknowns if one not in rounded)):
-            raise NoValueError(f"the optimum is not unique: every value of {parameter} ties")
+            span = "from {} to {}".format(*range_of(place)[:2]) if place in unknowns else "in some range"
+            raise NoValueError(f"the optimum is not unique: every {parameter} {span} ties")
         # Put in exactly, a long fraction in an exponent would ask SymPy for a huge root.
         value = as_float(accurate(place, digits + 3, rounded), digits) if place.has(*rounded) else tidy(place)
         answer[parameter] = Piecewise((value, conditions.get(parameter, True)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import And, Basic, Contains, Eq, Interval, Not, Or, Rel, S, floor
+from sympy import And, Basic, Contains, Derivative, Eq, Integral, Interval, Not, Or, Rel, S, floor, ordered
 from sympy.core.relational import Relational
 
 from symign.core.claims import Claim, Equal, Less, LessEqual
@@ -104,3 +104,18 @@ def _in_words(fact: Basic) -> str:
 def relations_among(facts: Sequence[Basic]) -> list[Basic]:
     """The facts that signs can be decided from."""
     return [fact for fact in facts if fact.is_Relational and said_to_be_whole(fact) is None]
+
+
+def tie_under_operator(claim: Claim, facts: Sequence[Basic]) -> Basic | None:
+    """An assumed equation by which a symbol in a derivative or an integral may depend on its variable.
+
+    One such as mu = xbar, with the variable alone on its left, only says where a derivative is taken.
+    """
+    for node in ordered(claim.atoms(Derivative, Integral)):
+        moving = set(node.variables)
+        held = node.args[0].free_symbols - moving
+        for fact in (one for one in facts if isinstance(one, Eq)):
+            is_a_place = isinstance(node, Derivative) and fact.lhs in moving
+            if fact.free_symbols & moving and fact.free_symbols & held and not is_a_place:
+                return fact
+    return None

@@ -18,7 +18,7 @@ from symign.notation.reading.relations import Link, by_name, claim_of, links_of,
 from symign.notation.reading.scope import Scope
 from symign.runtime.deadline import within
 from symign.runtime.errors import InputError, TimeLimitError
-from symign.verification.assumptions import read_assumptions
+from symign.verification.assumptions import read_assumptions, tie_under_operator
 from symign.verification.findings import combined
 from symign.verification.verdict import Status, Verdict
 from symign.verification.verify import DEFAULT_DIGITS, DEFAULT_TIMEOUT, check_settings
@@ -117,6 +117,9 @@ def _verify_chain(latex: str, scope: Scope, trial: _Trial) -> Verdict:
 def _verify_link(link: Link, sides: tuple[Reading, Reading], scope: Scope, trial: _Trial) -> Verdict:
     """A refutation stands only if every other reading of the link is refuted too."""
     verdict = _verify_reading(link, sides, scope, trial)
+    if verdict.claim is not None and (tie := tie_under_operator(verdict.claim, scope.facts)) is not None:
+        reason = f"by {tie.lhs} = {tie.rhs}, a symbol may move inside the derivative or the integral"
+        return Verdict(Status.UNDECIDED, f"{reason}: if it does, give that as a definition", verdict.claim)
     guesses = _guesses(sides)
     if verdict.status is not Status.REFUTED:
         return _resting_on(verdict, guesses) if verdict else verdict

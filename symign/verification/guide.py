@@ -23,10 +23,14 @@ _STEPS_PER_SYMBOL = 40
 
 
 class Guide:
-    """`missed_zeros` are the marks with a zero in the region for which no exact point was found."""
+    """`missed_zeros` are the marks with a zero in the region for which no exact point was found.
+
+    `missed_branches` are those that were found with one sign only, though that is not proved.
+    """
 
     def __init__(self, sampler: Sampler) -> None:
         self.missed_zeros: set[Expr] = set()
+        self.missed_branches: list[Expr] = []
         self._sampler = sampler
         self._region = sampler.region
         self._scans_left = sampler.effort.scans
@@ -74,7 +78,9 @@ class Guide:
         )
         one_sided = (land for land in lands if not any(spot.height < 0 for spot in land.lowest(tried)))
         for land in islice((one for one in one_sided if not is_nonnegative(one.formula)), _MOST_BRANCHES):
-            yield from self._where_negative(land)
+            found = list(self._where_negative(land))
+            self.missed_branches += [land.formula] * (not found)
+            yield from found
 
     def _where_negative(self, land: Landscape) -> Iterator[Point]:
         sampler, free = Sampler(self._region, THOROUGH), self._region.free
@@ -87,7 +93,7 @@ class Guide:
         """Each mark in turn takes a symbol to its zero, which finds the centre of a sum of squares."""
         loose = list(self._region.continuous)
         for base in self._sampler.bases(loose[0], loose)[:1]:
-            for mark in sorted(marks, key=lambda mark: len(symbols_of(mark))):
+            for mark in sorted(marks, key=lambda mark: (len(symbols_of(mark)), mark.count_ops())):
                 for symbol in [one for one in loose if one in symbols_of(mark)][:1]:
                     found = self._features(mark, symbol, base, bool(exact))
                     for value in self._inside([*found.zeros, *found.near_zeros], symbol, base)[:1]:

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from sympy import (
     Abs,
+    Add,
     Basic,
     Expr,
     Heaviside,
@@ -18,6 +19,7 @@ from sympy import (
     exp,
     floor,
     frac,
+    log,
     pi,
     sign,
     sin,
@@ -41,6 +43,11 @@ def jumps(expressions: Iterable[Basic]) -> list[Expr]:
 def centres(expressions: Iterable[Basic]) -> list[Expr]:
     """Factors under a power or a function, inner ones first: at their zeros are peaks, poles and steps."""
     return _distinct(expressions, _centres_of)
+
+
+def peaks(expressions: Iterable[Basic]) -> list[Expr]:
+    """The logarithms of products of powers. A product's peak may be far from those of its factors."""
+    return _distinct(expressions, _peaks_of)
 
 
 def turns(expressions: Iterable[Basic]) -> list[Expr]:
@@ -90,6 +97,12 @@ def _turns_of(node: Basic) -> list[Expr]:
         period = node.args[1] if isinstance(node, Mod) else 1
         return [node.args[0] - steps * period for steps in (0, 1, -1, 2)]
     return []
+
+
+def _peaks_of(node: Basic) -> list[Expr]:
+    powers = [part.as_base_exp() for part in node.args if part.free_symbols] if node.is_Mul else []
+    logs = [exponent * log(base) for base, exponent in powers if exponent != 1 or base.is_Symbol]
+    return [Add(*logs)] if len(logs) > 1 else []
 
 
 def _centres_of(node: Basic) -> list[Expr]:

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from sympy import Expr, Tuple, default_sort_key
 
+from symign.algebra.signs import assuming, is_nonnegative
 from symign.core.claims import Approx, Less, LessEqual, Proportional
+from symign.verification.assumptions import relations_among
 from symign.verification.comparisons import Outcome, Reading
 from symign.verification.guide import Guide
-from symign.verification.landmarks import centres, factors, jumps, switches, turns
+from symign.verification.landmarks import centres, factors, jumps, peaks, switches, turns
 from symign.verification.problem import Problem, Trial
 from symign.verification.region import Region
 from symign.verification.sampling import BRIEF, SPARING, THOROUGH, Sampler, neighbours
@@ -112,6 +114,8 @@ class _Visit:
             self._found.doubts.append(
                 f"the point where {missed[0]} = 0 is a case of its own, and is not known exactly"
             )
+        if hidden := self._narrow_branches(guide):
+            self._found.doubts.append(f"no point was found where {hidden[0]} < 0, and there may be a few")
         # Much cannot be evaluated at the points that follow, so only a failure counts.
         close_looks = self._close_looks() if self._is_first and not isinstance(self._claim, Approx) else ()
         for point, deeper in chain(close_looks, ((point, 0) for point in self._last_resorts(sampler))):
@@ -126,12 +130,20 @@ class _Visit:
         ordinary = list(sampler.ordinary())
         yield from ((point, True) for point in ordinary)
         formulas = [*(self._trial.original or ()), *(self._trial.shortcut or ())]
-        marks = [*self._isolated_cases(), *switches(formulas), *centres(formulas)[: sampler.effort.centres]]
+        summits = [one for one in peaks(formulas) if digits_of_constants(one) > _SHORT_CONSTANT]
+        inner = [*summits, *centres(formulas)][: sampler.effort.centres]
+        marks = [*self._isolated_cases(), *switches(formulas), *inner]
         landmarks = guide.around(marks, marks if isinstance(self._claim, Less) else self._isolated_cases())
         yield from ((point, _is_moderate(point)) for point in islice(landmarks, _MOST_LANDMARKS))
         yield from ((point, False) for point in sampler.extreme())
         if self._is_first:
             yield from ((point, True) for point in guide.on_other_branches(formulas, ordinary))
+
+    def _narrow_branches(self, guide: Guide) -> list[Expr]:
+        """Branches that were not reached, and whose long constants could hide them from any search."""
+        narrow = [mark for mark in guide.missed_branches if digits_of_constants(mark) > _SHORT_CONSTANT]
+        with assuming(*relations_among(self._region.facts)):
+            return [mark for mark in narrow if not is_nonnegative(mark)]
 
     def _isolated_cases(self) -> list[Expr]:
         """The marks at whose zeros alone the claim may fail."""

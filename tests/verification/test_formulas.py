@@ -113,3 +113,10 @@ def test_a_counterexample_shows_the_exact_value_of_a_closed_form():
 
 def test_a_reversed_guess_is_worded_plainly():
     assert si.verify("1/2x = x/2").conditions == ("what follows /2 is not read as in the denominator",)
+
+
+def test_an_assumed_equation_is_not_silently_held_fixed():
+    assert si.verify(r"\frac{d}{dx}(x y) = y", assume="y = x^2").status == "undecided"
+    assert si.verify(r"\int_0^1 y\,dx = 1/3", assume="y = x^2").status == "undecided"
+    assert si.verify(r"\int_0^1 y\,dx = 1/3", define="y = x^2")
+    assert si.verify(r"\frac{d}{dm}(m - y)^2 = 0", assume="m = y")

@@ -89,3 +89,11 @@ def test_a_zero_that_is_not_manifest_takes_its_own_case():
 
     assert si.verify(claim(a**2 - a - 1)).counterexample.point[a].expand() == ((1 + sqrt(5)) / 2).expand()
     assert not si.verify(claim(a + log(4 * a / 27)))
+
+
+def test_a_thin_curved_branch_and_a_split_peak_are_not_confirmed():
+    a, b = si.Parameter("a", 0, oo), si.Parameter("b", 0, oo)
+    thin = (a - 432) ** 2 + (b - a**2) ** 2 - Rational(1, 10**20)
+    assert si.verify(si.Equal(Max(0, thin), thin)).status == "refuted"
+    needle = exp(-(10**20) * ((a + log(a) - 3) ** 2).expand())
+    assert not si.verify(si.LessEqual(2 * needle, 1))

@@ -1,4 +1,4 @@
-"""Looking inside an integral, a sum or a product, where the variable has the range of its limits."""
+"""Nodes that bind a variable, and the range that it has inside them."""
 
 from typing import NamedTuple
 
@@ -8,13 +8,14 @@ from symign.algebra.facts import current_facts
 from symign.algebra.inequalities.sign_sets import NONNEGATIVE, POSITIVE, REAL, ZERO, SignOf, inside
 from symign.algebra.inspection import contents, is_integer
 from symign.core import operators
-from symign.core.parameters import Parameter, Range, fresh
+from symign.core.parameters import Parameter, Range, fresh, range_of
 from symign.core.spaces import Functional
 from symign.runtime.errors import InputError
 
 BINDERS = (Integral, Sum, Product)
+LIMITS = (operators.Limit, Limit)
 # All the nodes in which a plain replacement could reach a variable that is not free.
-SCOPES = (*BINDERS, Derivative, Subs, Limit, operators.Limit, Functional)
+SCOPES = (*BINDERS, *LIMITS, Derivative, Subs, Functional)
 
 
 class Opened(NamedTuple):
@@ -60,6 +61,15 @@ def _in_range(node: Expr, extent: int) -> Opened | None:
         if discrete and _only_indexes(old, fact)
     )
     return Opened(body.xreplace({old: variable}), variable, low, high, extent, facts)
+
+
+def sides_of(limit: Expr) -> str:
+    """From where the point of a limit is approached: "+", "-" or "+-"."""
+    _, variable, point, side = limit.args
+    if point.is_infinite:
+        return "-" if point is S.Infinity else "+"
+    span = range_of(variable)
+    return str(side) or ("+" if point == span.low else "-" if point == span.high else "+-")
 
 
 def symbols_with_bounds(*expressions: Basic) -> set[Symbol]:

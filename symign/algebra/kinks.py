@@ -9,6 +9,8 @@ from symign.algebra.inspection import NOT_FINITE
 
 KINKS = (sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min, sp.Piecewise)
 STAIRS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+# The signs of lhs − rhs at which each relation holds.
+ALLOWED_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
 
 def switches_of(node: Basic) -> list[Expr]:

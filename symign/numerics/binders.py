@@ -5,15 +5,13 @@ from functools import lru_cache, partial
 
 import sympy as sp
 from flint import ctx, fmpq
-from sympy import Basic, Expr, S, default_sort_key
+from sympy import Basic, Expr, default_sort_key
 
 from symign.algebra.asymptotics import limit_at
-from symign.algebra.binders import BINDERS
+from symign.algebra.binders import BINDERS, LIMITS, sides_of
 from symign.algebra.building import as_rational
 from symign.algebra.rational import is_zero
 from symign.core.expressions import exact
-from symign.core.operators import Limit
-from symign.core.parameters import range_of
 from symign.numerics.balls import Ball, Value, as_ball, identity
 from symign.numerics.derivatives import derivative_of, differentiated
 from symign.numerics.integrand import Curve, Integrand
@@ -43,7 +41,7 @@ def bind(node: Basic) -> Meaning | None:
         return node.numerical_method()
     if isinstance(node, BINDERS):
         return _over_range(node)
-    if isinstance(node, Limit | sp.Limit):
+    if isinstance(node, LIMITS):
         symbols = sorted(node.free_symbols, key=default_sort_key)
         return Operation("limit", lambda *values: _limit(node, symbols, values), raw=True), symbols
     if isinstance(node, ZetaDerivative):
@@ -130,15 +128,9 @@ def _multiple_integral(node: sp.Integral, nested: Expr, curve: Curve) -> Ball:
 def _limit(node: Basic, symbols: Sequence[Basic], values: Sequence[Value]) -> Value:
     if node.has(*BINDERS) or any(type(value) is not fmpq for value in values):
         raise UnsupportedError("a limit inside or around an integral or a sum has no numerical method")
-    function, variable, point, side = (
-        exact(node).subs(dict(zip(symbols, map(as_rational, values), strict=True))).args
-    )
-    span = range_of(variable)
-    if point.is_infinite:
-        sides = "-" if point is S.Infinity else "+"
-    else:
-        sides = side.name or ("+" if point == span.low else "-" if point == span.high else "+-")
-    first, *others = (limit_at(function, variable, point, side) for side in sides)
+    limit = exact(node).subs(dict(zip(symbols, map(as_rational, values), strict=True)))
+    function, variable, point, _ = limit.args
+    first, *others = (limit_at(function, variable, point, side) for side in sides_of(limit))
     value = value_of(first, bind)
     for other in others:
         if other != first and (first.is_infinite or other.is_infinite or not is_zero(other - first)):

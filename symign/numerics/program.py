@@ -9,6 +9,7 @@ from flint import fmpq
 from sympy import Basic, Expr, S, Symbol
 from sympy.core.relational import Relational
 
+from symign.algebra.kinks import ALLOWED_SIGNS
 from symign.core.expressions import exact
 from symign.numerics import operations as op
 from symign.numerics.balls import Ball, Value, as_ball
@@ -24,8 +25,7 @@ Binder = Callable[[Basic], Meaning | None]
 
 # Up to here, products are quicker than a power, above all near a zero.
 _SMALL_POWER = 6
-_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
-_COMPARISONS = {relation: op.comparison(signs) for relation, signs in _SIGNS.items()}
+_COMPARISONS = {relation: op.comparison(signs) for relation, signs in ALLOWED_SIGNS.items()}
 # The values of the last argument at which a function has a pole or a branch point.
 _SINGULAR_POINTS = {
     **dict.fromkeys((sp.Ei, sp.Ci, sp.Chi, sp.expint, sp.uppergamma, sp.besselk, sp.bessely), (0,)),

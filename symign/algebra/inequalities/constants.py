@@ -6,7 +6,7 @@ from math import prod
 
 import sympy
 from flint import acb, arb, ctx, fmpq
-from sympy import Expr, Rational, S
+from sympy import Basic, Expr, Rational, S
 
 from symign.algebra.inequalities.sign_sets import ANY, NEGATIVE, POSITIVE, REAL
 
@@ -51,24 +51,25 @@ _FUNCTIONS: dict[tuple[type, int], Callable[..., arb]] = {
 }
 
 
+def combined(node: Basic, parts: list[arb]) -> arb:
+    """A sum, a product, a power or a known function, from the balls of its arguments."""
+    if node.is_Add or node.is_Mul:
+        return sum(parts) if node.is_Add else prod(parts)
+    return parts[0] ** parts[1] if node.is_Pow else _FUNCTIONS[node.func, len(parts)](*parts)
+
+
 def _ball(constant: Expr) -> arb:
     """Not finite if the constant is not real, or not of a known kind."""
     if constant.is_Rational:
         return arb(fmpq(constant.p, constant.q))
     if constant in _CONSTANTS:
         return _CONSTANTS[constant]()
-    function = _FUNCTIONS.get((constant.func, len(constant.args)))
-    if not (function or constant.is_Add or constant.is_Mul or constant.is_Pow):
+    is_quick = constant.func in (sympy.Add, sympy.Mul, sympy.Pow, sympy.log, sympy.exp)
+    if not (is_quick or (constant.func, len(constant.args)) in _FUNCTIONS):
         return arb.nan()
-    parts = []
-    for argument in constant.args:
-        parts.append(_ball(argument))
-        if not parts[-1].is_finite():
-            return arb.nan()
-    if function:
-        quick = constant.func in (sympy.log, sympy.exp) or all(abs(part) < _MAX_ARGUMENT for part in parts)
-        return function(*parts) if quick else arb.nan()
-    return parts[0] ** parts[1] if constant.is_Pow else sum(parts) if constant.is_Add else prod(parts)
+    parts = list(map(_ball, constant.args))
+    is_tame = all(part.is_finite() and (is_quick or abs(part) < _MAX_ARGUMENT) for part in parts)
+    return combined(constant, parts) if is_tame else arb.nan()
 
 
 @lru_cache(maxsize=4096)

@@ -1,18 +1,19 @@
 """The signs of an expression at a few points of its domain, which rule out most hopeless proofs."""
 
 from functools import lru_cache
-from math import prod
+from typing import Any
 from zlib import crc32
 
 from flint import arb
-from sympy import Abs, Basic, S, Symbol, exp, gamma, log
+from sympy import Abs, Add, Basic, Mul, Pow, S, Symbol, exp, gamma, log
 
 from symign.algebra.facts import current_facts
-from symign.algebra.inequalities.regions import RELATIONS
-from symign.algebra.inequalities.sign_sets import NEGATIVE, POSITIVE
+from symign.algebra.inequalities.constants import combined
+from symign.algebra.inequalities.sign_sets import NEGATIVE, POSITIVE, RELATIONS
+from symign.algebra.inspection import INFINITIES
 from symign.core.parameters import Range, range_of
 
-_FUNCTIONS = {exp: arb.exp, log: arb.log, Abs: abs, gamma: arb.gamma}
+_QUICK = frozenset({Add, Mul, Pow, exp, log, Abs, gamma})
 _POINTS = 4
 _SHARES = 97
 _LARGEST = arb(1 << 64)
@@ -50,14 +51,10 @@ def _value(node: Basic, point: int) -> arb:
         return arb(node.p) / node.q
     if isinstance(node, Symbol):
         return _inside(node, point)
-    if not (node.is_Add or node.is_Mul or node.is_Pow or node.func in _FUNCTIONS):
+    if node.func not in _QUICK:
         return arb.nan()
     parts = [_value(part, point) for part in node.args]
-    if not all(abs(part) < _LARGEST for part in parts):
-        return arb.nan()
-    if node.func in _FUNCTIONS:
-        return _FUNCTIONS[node.func](*parts)
-    return parts[0] ** parts[1] if node.is_Pow else sum(parts) if node.is_Add else prod(parts)
+    return combined(node, parts) if all(abs(part) < _LARGEST for part in parts) else arb.nan()
 
 
 def _inside(symbol: Symbol, point: int) -> arb:
@@ -77,9 +74,13 @@ def _between_ends(symbol: Symbol, span: Range, point: int) -> arb:
     """Each odd point mirrors the one before it."""
     share = arb(1 + crc32(symbol.name.encode() * (1 + point // 2)) % (_SHARES - 1)) / _SHARES
     share = 1 - share if point % 2 else share
-    low, high, odds = _value(span.low, point), _value(span.high, point), share / (1 - share)
-    if span.low is S.NegativeInfinity:
-        return odds - 1 / odds if span.high is S.Infinity else high - odds
-    if span.high is S.Infinity:
-        return low + odds
-    return low + share * (high - low) if low < high else arb.nan()
+    low, high = (None if end in INFINITIES else _value(end, point) for end in span[:2])
+    return at_share(low, high, share) if low is None or high is None or low < high else arb.nan()
+
+
+def at_share(low: Any, high: Any, share: Any) -> Any:
+    """The point of a range for a share between 0 and 1, in balls or in fractions. None is an infinite end."""
+    if low is not None and high is not None:
+        return low + share * (high - low)
+    odds = share / (1 - share)
+    return low + odds if low is not None else odds - 1 / odds if high is None else high - odds

@@ -16,7 +16,7 @@ from symign.algebra.inequalities.constants import enclosed_sign
 from symign.algebra.inequalities.evident import evident_sign
 from symign.algebra.inequalities.function_signs import RULES, is_elementary, power_sign
 from symign.algebra.inequalities.probes import takes_both_signs
-from symign.algebra.inequalities.regions import RELATIONS, rational_sign
+from symign.algebra.inequalities.regions import rational_sign
 from symign.algebra.inequalities.sign_sets import (
     ANY,
     IMAGINARY,
@@ -24,6 +24,7 @@ from symign.algebra.inequalities.sign_sets import (
     NONNEGATIVE,
     POSITIVE,
     REAL,
+    RELATIONS,
     ZERO,
     inside,
     is_one_sided,
@@ -107,12 +108,9 @@ def _compound_sign(expression: Expr) -> int:
     if isinstance(expression, BINDERS):
         return _binder_sign(expression)
     if isinstance(expression, At):
-        # A fact about a density may hold only at the current point.
-        with only_assuming(tuple(fact for fact in current_facts() if not varies_over(fact))):
-            return sign_of(expression.expression)
+        return _sign_elsewhere(expression.expression)
     if isinstance(expression, SpaceIntegral | Mass | Mean) and expression.is_abstract:
-        with only_assuming(tuple(fact for fact in current_facts() if not varies_over(fact))):
-            signs = sign_of(expression.definition().integrand)
+        signs = _sign_elsewhere(expression.definition().integrand)
         return signs if is_one_sided(signs) else REAL
     if not isinstance(expression, Expr) or expression.has(S.ImaginaryUnit):
         return ANY
@@ -123,6 +121,12 @@ def _compound_sign(expression: Expr) -> int:
     if expression.is_extended_nonnegative:
         return POSITIVE if expression.is_extended_positive else NONNEGATIVE
     return NEGATIVE if expression.is_extended_negative else REAL
+
+
+def _sign_elsewhere(expression: Expr) -> int:
+    """At another point of a space. A fact about a density may hold only at the current one."""
+    with only_assuming(tuple(fact for fact in current_facts() if not varies_over(fact))):
+        return sign_of(expression)
 
 
 def _piecewise_sign(expression: Piecewise) -> int:

@@ -18,6 +18,7 @@ from symign.algebra.inequalities.sign_sets import (
     NONPOSITIVE,
     POSITIVE,
     REAL,
+    RELATIONS,
     ZERO,
     SignOf,
     inside,
@@ -29,14 +30,6 @@ from symign.algebra.inspection import NOT_FINITE, is_integer, leaves, order_key
 from symign.core.parameters import Parameter
 from symign.runtime.errors import NoValueError, TooLargeError
 
-RELATIONS = {
-    ">": POSITIVE,
-    ">=": NONNEGATIVE,
-    "<": NEGATIVE,
-    "<=": NONPOSITIVE,
-    "==": ZERO,
-    "!=": NEGATIVE | POSITIVE,
-}
 _FEW_ATOMS = 3
 _MAX_ATOMS = 40
 _MAX_COMPARED = 8

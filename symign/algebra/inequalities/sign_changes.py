@@ -8,6 +8,7 @@ from flint import fmpq
 
 from symign.algebra.fields.quotients import Polynomial, variables_of
 from symign.algebra.inequalities.elimination import Eliminator, End, Variable
+from symign.algebra.inequalities.probes import at_share
 from symign.algebra.inequalities.sign_sets import NEGATIVE, POSITIVE, of_number
 
 _POINTS = 12
@@ -55,11 +56,7 @@ def _at(end: End, point: list[fmpq]) -> fmpq:
 def _choice(variable: Variable, lows: list[fmpq], highs: list[fmpq], point: list[fmpq], share: fmpq) -> fmpq:
     if variable.square is not None:
         return fmpq(*math.sqrt(abs(float(variable.square(*point)))).as_integer_ratio())
-    odds = share / (1 - share)
-    if lows and highs:
-        value = max(lows) + share * (min(highs) - max(lows))
-    else:
-        value = max(lows) + odds if lows else min(highs) - odds if highs else odds - 1 / odds
+    value = at_share(max(lows, default=None), min(highs, default=None), share)
     return fmpq(value.floor()) if variable.integer else value
 
 

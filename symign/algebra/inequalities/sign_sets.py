@@ -8,6 +8,14 @@ NONNEGATIVE, NONPOSITIVE = ZERO | POSITIVE, ZERO | NEGATIVE
 REAL = NEGATIVE | ZERO | POSITIVE
 ANY = REAL | IMAGINARY
 NONZERO = ANY & ~ZERO
+RELATIONS = {
+    ">": POSITIVE,
+    ">=": NONNEGATIVE,
+    "<": NEGATIVE,
+    "<=": NONPOSITIVE,
+    "==": ZERO,
+    "!=": REAL ^ ZERO,
+}
 
 # The rules call back into the one cached function that applies them all.
 SignOf = Callable[[Any], int]

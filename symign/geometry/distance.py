@@ -15,6 +15,7 @@ from symign.geometry.distances.angles import shorter_way_round
 from symign.geometry.distances.patches import Patch
 from symign.geometry.distances.primitives import arc_length
 from symign.geometry.geodesic_distance import GeodesicDistance
+from symign.geometry.metrics import kinks
 from symign.models.checks import check_values
 from symign.runtime.errors import InputError
 
@@ -53,7 +54,7 @@ def _irreducible(patch: Patch) -> Expr:
     poles = (
         one.base for one in patch.metric.atoms(Pow) if one.exp.is_negative and one.has(*patch.coordinates)
     )
-    for rule in _RULES if all(map(is_nonzero, poles)) else ():
+    for rule in _RULES if all(map(is_nonzero, poles)) and not kinks(*patch[:2]) else ():
         if (found := rule(patch)) is not None:
             return found
     if patch.is_box:

@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 import sympy
 from sympy import Abs, Add, Expr, ImmutableMatrix, Integral, Max, Min, Mul, Piecewise, Pow, S, Sum, Symbol
 
-from symign.algebra.fields.quotients import NOT_FINITE
+from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.rational import expand_log, is_zero, normal
 from symign.algebra.signs import is_positive
 from symign.algebra.tidy import tidy

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from sympy import Expr, ImmutableMatrix, Mul, S, Symbol
 
-from symign.algebra.fields.quotients import NOT_FINITE
+from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.tidy import tidy
 from symign.core.claims import Equal
 from symign.core.expressions import as_expression, as_list, exact
@@ -17,14 +17,14 @@ from symign.geometry.curvature import Connection
 from symign.geometry.distance import distance
 from symign.geometry.exponential import ExponentialFamily, exponential_family
 from symign.geometry.fisher import fisher_metric, skewness_tensor
-from symign.geometry.metrics import as_coordinates, as_metric, positive_pivots
+from symign.geometry.metrics import as_coordinates, as_metric, kinks, positive_pivots
 from symign.geometry.regions import ranges
 from symign.geometry.removable import generic, with_removable_points
 from symign.geometry.tensors import Tensor
 from symign.geometry.volumes import is_finite, root, volume
 from symign.models.model import Model, SampleModel
 from symign.runtime.deadline import DEFAULT_TIMEOUT, within
-from symign.runtime.errors import InputError
+from symign.runtime.errors import InputError, UnsupportedError
 
 T = TypeVar("T")
 
@@ -114,6 +114,10 @@ class Geometry:
             if order == 2 and len(self.coordinates) == 1:
                 # A line has no curvature, whatever its metric and its connection.
                 metric, shift = ImmutableMatrix([[1]]), S.Zero
+            if order == 2 and (turns := kinks(metric, self.coordinates)):
+                raise UnsupportedError(
+                    f"the metric may have no curvature where {turns[0]} is 0: narrow the ranges to one side"
+                )
             skewness = None if shift == 0 else self.skewness
 
             def found(metric: ImmutableMatrix, skewness: Tensor | None) -> T:

@@ -5,13 +5,13 @@ from itertools import chain
 from typing import Any
 
 from flint import arb
-from sympy import Expr, ImmutableMatrix, Integral, MatrixBase, Sum, Symbol
+from sympy import Abs, Expr, ImmutableMatrix, Integral, MatrixBase, Sum, Symbol
 
 from symign.algebra.fields.field import GIVING_UP
 from symign.algebra.inequalities.probes import is_refuted
 from symign.algebra.inequalities.sign_sets import NEGATIVE, ZERO
 from symign.algebra.rational import RationalField, is_zero, normal
-from symign.algebra.signs import is_nonpositive
+from symign.algebra.signs import is_nonpositive, is_nonzero
 from symign.core.expressions import as_expression, as_list, exact
 from symign.geometry.elimination import pivots
 from symign.geometry.regions import inner_point, ranges
@@ -63,6 +63,12 @@ def positive_pivots(metric: ImmutableMatrix, coordinates: Sequence[Symbol], is_f
         return list(checked(map(field.expression, pivots(elements, field.reduced))))
     except GIVING_UP:
         return list(checked(pivots(rows, normal)))
+
+
+def kinks(metric: ImmutableMatrix, coordinates: Sequence[Symbol]) -> list[Expr]:
+    """The absolute values that may turn inside the ranges, where curvature can be concentrated."""
+    moving = (node for node in metric.atoms(Abs) if node.has(*coordinates))
+    return sorted((node for node in moving if not is_nonzero(node.args[0])), key=str)
 
 
 def _is_positive_somewhere(pivot: Expr) -> bool:

@@ -14,12 +14,12 @@ from sympy import (
     Symbol,
 )
 
+from symign.algebra.building import as_rational
 from symign.algebra.signs import is_negative
 from symign.core.expressions import as_expression, exact
 from symign.inference.data import Data, Observations
 from symign.inference.evidence.tallies import Tally
 from symign.models.model import Model
-from symign.numerics.balls import as_rational
 from symign.runtime.errors import InputError
 
 

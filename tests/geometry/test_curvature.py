@@ -212,3 +212,9 @@ def test_curvature_is_continuous_at_a_removable_singularity(point):
     curvature, b = geometry.scalar_curvature(), geometry.coordinates[1]
     at, beside = (si.evaluate(curvature.subs(b, point + gap)) for gap in (0, sp.Rational(1, 10**12)))
     assert abs(at - beside) < 1e-11
+
+
+def test_a_throat_is_not_flat():
+    along, around = si.Parameter("along"), si.Parameter("around")
+    with pytest.raises(si.SymignError, match="narrow the ranges"):
+        si.Geometry.from_metric(sp.diag(1, (1 + abs(along)) ** 2), [along, around]).is_flat()

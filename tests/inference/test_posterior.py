@@ -4,7 +4,7 @@ import pickle
 
 import mpmath
 import pytest
-from sympy import Eq, Rational, S, Sum, Symbol, exp, factorial, gamma, log, oo, pi, sqrt
+from sympy import DiracDelta, Eq, Rational, S, Sum, Symbol, exp, factorial, gamma, log, oo, pi, sqrt
 
 import symign as si
 from symign import families
@@ -301,3 +301,9 @@ def test_results_can_be_pickled():
     copies = pickle.loads(pickle.dumps([value, state, geometry]))
     assert si.evaluate(copies[0], 8) == si.evaluate(value, 8)
     assert (copies[1].eta(0.5), copies[2].scalar_curvature()) == (state.eta(0.5), -1)
+
+
+def test_a_prior_with_a_point_mass_is_refused():
+    (p,) = si.families.bernoulli.parameters
+    with pytest.raises(si.SymignError, match="DiracDelta"):
+        si.direct_posterior(si.families.bernoulli, [1, 1], DiracDelta(2 * p - 1) + Rational(1, 2))

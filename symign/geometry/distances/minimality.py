@@ -18,9 +18,10 @@ import sympy as sp
 from flint import arb, arb_mat
 
 from symign.numerics.balls import ZERO
-from symign.numerics.landscape import Landscape, over_interval
+from symign.numerics.landscape import Landscape
 from symign.numerics.matrices import is_definite
 from symign.numerics.survey.intervals import Interval, plus, sign
+from symign.numerics.unary import over_interval
 
 # The ends of each stretched coordinate, in steps of the lattice.
 Cell = Sequence[tuple[float, float]]

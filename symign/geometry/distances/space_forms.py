@@ -8,14 +8,13 @@ from itertools import product
 
 from sympy import Add, Expr, ImmutableMatrix, Mul, S, Symbol, acos, asinh, cos, exp, pi, sqrt
 
+from symign.algebra.inspection import INFINITIES
 from symign.algebra.rational import is_zero, normal
 from symign.algebra.signs import is_nonnegative, is_nonzero, is_positive
 from symign.algebra.tidy import tidy
 from symign.core.parameters import range_of
 from symign.geometry.distances.patches import Patch, edges, free_of
 from symign.geometry.distances.primitives import arc_length, primitive
-
-_INFINITE = (S.Infinity, S.NegativeInfinity)
 
 
 def euclidean(patch: Patch) -> Expr | None:
@@ -56,7 +55,7 @@ def _warped_plane(patch: Patch, i: int, j: int) -> Expr | None:
     if not is_zero(scale * (warp * v.diff(x)) ** 2 - e) or not is_zero(v.diff(y) * e - v.diff(x) * f):
         return None
     # The region must be a strip between two lines of constant v.
-    sides = [side if side in _INFINITE else free_of(side, [y]) for side in edges(v, x) if side is not S.NaN]
+    sides = [side if side in INFINITIES else free_of(side, [y]) for side in edges(v, x) if side is not S.NaN]
     if len(sides) < 2 or None in sides:
         return None
     if rate is None:
@@ -85,7 +84,7 @@ def _on_cone(
 ) -> Expr | None:
     """Polar coordinates of the plane. A sector is convex if it reaches its tip and spans at most π."""
     steepness = free_of(slope, [y])
-    if steepness is None or any(side in _INFINITE for side in sides) or S.Zero not in edges(warp, y):
+    if steepness is None or any(side in INFINITIES for side in sides) or S.Zero not in edges(warp, y):
         return None
     turn = tidy(sqrt(steepness * scale))
     if not is_nonnegative(pi - turn * abs(sides[1] - sides[0])):

@@ -19,6 +19,7 @@ from sympy import (
     log,
 )
 
+from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.rational import expand_log
 from symign.algebra.signs import assuming, decide, is_negative, is_nonnegative, is_positive, refine
 from symign.calculus.members import lower
@@ -32,8 +33,6 @@ from symign.models.statistics import separate
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import InputError, NoValueError, UnsupportedError
 
-_UNDEFINED = (S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity)
-
 
 def log_likelihood(model: Model, data: Observations) -> Expr:
     """Σ log p(x_i) wherever the support holds the data, by sufficient statistics as far as there are any."""
@@ -43,7 +42,7 @@ def log_likelihood(model: Model, data: Observations) -> Expr:
         total = Add(*(times * expand_log(value) if value != 0 else S.NaN for value, times in values))
     else:
         total = Add(*(factor * data.total(statistic) for statistic, factor in log_terms(model, density)))
-    if total.has(*_UNDEFINED) or not all(map(_has_value, total.atoms(DataSum))):
+    if total.has(*NOT_FINITE) or not all(map(_has_value, total.atoms(DataSum))):
         raise InputError(
             f"the density of {model.name} is zero or has no finite value at one of the observations, "
             "which so lies outside the support or on its edge"
@@ -87,7 +86,7 @@ def _has_value(node: DataSum) -> bool:
             if len(node.variables) > 1:
                 return True
             ends = (put(node.function, {node.variables[0]: end}) for end in node.tally.extremes[0])
-            return not any(value.has(*_UNDEFINED) for value in ends)
+            return not any(value.has(*NOT_FINITE) for value in ends)
         enclose(node, 15)
     except NoValueError:
         return False

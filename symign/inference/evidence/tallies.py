@@ -11,8 +11,8 @@ from typing import Any
 from flint import arb, fmpq
 from sympy import Atom, Expr, Rational
 
+from symign.algebra.building import as_rational
 from symign.inference.evidence.clusters import Cluster
-from symign.numerics.balls import as_rational
 
 # Rows are worked through in blocks, so that the memory of a sum does not grow with the data.
 BLOCK = 2048

@@ -23,6 +23,7 @@ from symign.inference.ground.quadrature_nodes import (
     peak,
     real_nodes,
 )
+from symign.inference.laws.priors import refuse_atoms
 from symign.models.model import Model
 from symign.numerics.balls import ONE, ZERO, Value, as_ball
 from symign.numerics.evaluate import evaluate
@@ -219,6 +220,7 @@ def _density(prior: Any, model: Model, parameter: Symbol) -> tuple[Expr, Expr]:
         density = prior.at(parameter)
     else:
         density = exact(as_expression(prior, "the prior"))
+    refuse_atoms(density)
     _check_known(density.free_symbols - {parameter})
     total = (
         Sum(density, (parameter, *_integer_ends(span)))

@@ -8,6 +8,7 @@ from flint import arb
 from sympy import Abs, Add, And, Basic, Expr, Integral, Not, Or, Piecewise, Pow, S, Sum, Symbol
 
 from symign.algebra.asymptotics import Tail, tail
+from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.signs import assuming, refine
 from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
@@ -23,7 +24,6 @@ from symign.numerics.balls import as_float
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
 
-_INFINITE = (S.Infinity, S.NegativeInfinity, S.ComplexInfinity, S.NaN)
 _ROUGH_DIGITS, _USUAL_DIGITS, _HIGHEST_DEGREE, _MOST_PARTS = 3, 18, 5000, 12
 _CENTRE_DIGITS, _FAR = 6, 200
 # An incomplete gamma or beta function of whole order is written out, with a term for each degree.
@@ -200,7 +200,7 @@ def tidied(value: Expr) -> Expr:
 
 def _finite_part(value: Expr) -> tuple[Expr, Basic]:
     """The branches that are not infinite, and the condition for being on one."""
-    if value in _INFINITE:
+    if value in NOT_FINITE:
         return S.NaN, S.false
     if not isinstance(value, Piecewise):
         return value, S.true

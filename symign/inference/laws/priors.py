@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import Expr, Max, Min, S, Tuple
+from sympy import DiracDelta, Expr, Max, Min, S, Tuple
 
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonpositive, refine
@@ -37,6 +37,7 @@ def as_prior(model: Model, prior: Any) -> tuple[Expr, list[Limits]]:
             f"a prior is one density, not a model: call {prior.name} with its parameters' values"
         )
     formula = exact(as_expression(prior, "the prior"))
+    refuse_atoms(formula)
     if isinstance(formula, Member):
         return _from_member(model, formula)
     if formula.has(Member):
@@ -46,6 +47,13 @@ def as_prior(model: Model, prior: Any) -> tuple[Expr, list[Limits]]:
         raise InputError(f"a prior must be finite, and positive somewhere, but it is {formula}")
     checks.check_density(formula, Tuple(*ranges(model.parameters)), False)
     return formula, ranges(model.parameters)
+
+
+def refuse_atoms(prior: Expr) -> None:
+    if prior.has(DiracDelta):
+        raise UnsupportedError(
+            "a prior must be a density, with no DiracDelta: take each point mass as a model of its own"
+        )
 
 
 def check_symbols(model: Model, formula: Any, role: str) -> None:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from statistics import NormalDist
 
 from flint import arb, ctx
-from sympy import Expr, Integral, Rational, S, Symbol
+from sympy import Expr, Integral, S, Symbol
 
 from symign.algebra.rational import is_zero
 from symign.calculus.integrate import closed_form
@@ -19,7 +19,7 @@ from symign.geometry.regions import (
     ordered,
     solved,
 )
-from symign.numerics.balls import PRECISION_LOCK, as_float, as_rational, bits_for
+from symign.numerics.balls import PRECISION_LOCK, as_float, bits_for, midpoint_of
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import InputError, NoValueError, PrecisionError, UnsupportedError
 
@@ -74,7 +74,7 @@ class _Marginal:
 
     def density(self, point: arb, digits: int) -> arb:
         with suppress(NoValueError, PrecisionError):
-            value = enclose(self.body, digits, {self.parameter: _exact(point)})
+            value = enclose(self.body, digits, {self.parameter: midpoint_of(point)})
             if isinstance(value, arb):
                 return value
         return arb(0)
@@ -83,7 +83,7 @@ class _Marginal:
         """Where to start: the mean and the standard deviation, if there are any."""
         with suppress(NoValueError, PrecisionError, UnsupportedError):
             mean = (self.mass(self.low, self.high, 2 * _ROUGH_DIGITS, self.parameter) / total).mid()
-            square = (self.parameter - _exact(mean)) ** 2
+            square = (self.parameter - midpoint_of(mean)) ** 2
             return mean, (self.mass(self.low, self.high, _ROUGH_DIGITS, square) / total).sqrt().mid()
         return _ball(between(self.low, self.high)), arb(0)
 
@@ -103,13 +103,13 @@ def _quantile(marginal: _Marginal, side: int, start: arb, target: arb, digits: i
         # Near the root little is added, so that fewer digits of it count.
         miss = float(abs(mass / target - 1).abs_upper())
         needed = working if miss > 0.01 else max(_ROUGH_DIGITS, working + 2 + int(math.log10(miss + 1e-300)))
-        first, last = sorted(map(_exact, (old, new)))
+        first, last = sorted(map(midpoint_of, (old, new)))
         piece = marginal.mass(first, last, needed)
         return mass + (-side if new > old else side) * piece
 
     left, right = marginal.ends
     point = start.mid() if left < start < right else _halfway(left, right)
-    ends = (marginal.low, _exact(point)) if side < 0 else (_exact(point), marginal.high)
+    ends = (marginal.low, midpoint_of(point)) if side < 0 else (midpoint_of(point), marginal.high)
     mass = marginal.mass(*ends, working)
     for _ in range(_MOST_STEPS):
         excess = side * (mass - target)
@@ -146,7 +146,3 @@ def _halfway(left: arb, right: arb) -> arb:
 
 def _ball(value: Expr) -> arb:
     return arb(float(value)) if value.is_infinite else enclose(value, ctx.dps)
-
-
-def _exact(point: arb) -> Rational:
-    return as_rational(point.mid().fmpq())

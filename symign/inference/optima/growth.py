@@ -13,9 +13,10 @@ from flint import arb, ctx
 from sympy import Expr
 
 from symign.numerics.balls import ONE, ZERO
-from symign.numerics.landscape import ARGUMENT, Arithmetic, at_point, number, over_interval
+from symign.numerics.landscape import Arithmetic, number
 from symign.numerics.survey.intervals import hull
 from symign.numerics.tight_forms import GammaGap, LogCosh, StirlingRest
+from symign.numerics.unary import ARGUMENT, at_point, over_interval
 
 # Where a power of T must give way to an exponential, that is this much slower than its neighbours.
 _SLOW = 64

@@ -12,7 +12,7 @@ from symign.inference.optima.axes import Axis
 from symign.inference.optima.branch_and_bound import Search, not_shown, shown
 from symign.inference.optima.descent import Low, descend, height
 from symign.inference.optima.exact_rules import linear_root
-from symign.numerics.balls import ONE, as_float, as_rational
+from symign.numerics.balls import ONE, as_float, midpoint_of
 from symign.numerics.evaluate import enclose
 from symign.numerics.landscape import Landscape, number
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
@@ -75,7 +75,7 @@ def _has_no_rival(function: Expr, unknown: Symbol, search: Search, starts: Seque
         return False
     error, (axis,) = abs(first.value - best.value), search.axes
     for x in starts:
-        true = enclose(function, 5, {unknown: _fraction(x)})
+        true = enclose(function, 5, {unknown: midpoint_of(x)})
         error = error.max(abs(true - height(search.landscape, [x])))
     is_same = abs(axis.stretched(first.point[0]) - axis.stretched(best.point[0])) < 0.01
     is_close = error * 100 < abs(best.value)
@@ -113,8 +113,4 @@ def _trapezoid_rule(node: Integral, level: int) -> Iterator[tuple[Rational, Rati
         # Off the middle, where a narrow member would stand on a node.
         t = (index + ONE / 3) / density
         x = axis.place(t + t.sinh() / 16)
-        yield _fraction(x), _fraction(axis.rates(x)[0] * (1 + t.cosh() / 16) / density)
-
-
-def _fraction(ball: arb) -> Rational:
-    return as_rational(ball.mid().fmpq())
+        yield midpoint_of(x), midpoint_of(axis.rates(x)[0] * (1 + t.cosh() / 16) / density)

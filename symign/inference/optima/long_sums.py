@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from sympy import Add, AtomicExpr, Dummy, Expr, Integer, S, Symbol
 
+from symign.algebra.building import as_rational
 from symign.calculus.supports import put
 from symign.inference.data import Observations
 from symign.inference.evidence.data_sums import DataSum
 from symign.inference.evidence.overlap import Overlap
 from symign.inference.optima.convexity import is_convex_somehow
-from symign.numerics.balls import as_rational
 
 _SAMPLED = 9
 

@@ -209,6 +209,7 @@ class Linker:
         return (
             all(map(context.is_fresh, [*used, *laws]))
             and not is_valued
+            and key_of(sides[0]) not in context.lines
             and not context.passing.intersection(used)
         )
 

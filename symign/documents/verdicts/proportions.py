@@ -8,7 +8,7 @@ from sympy import Expr, Indexed, Symbol, exp, log
 
 from symign.core.claims import Equal, Proportional
 from symign.core.spaces import varies_over
-from symign.documents.domains import scalars, stem, unknowns
+from symign.documents.domains import one_sided, scalars, stem, unknowns
 from symign.documents.items import Doubt, Link, Version
 from symign.documents.verdicts.confirming import Attempt
 from symign.documents.verdicts.refuting import refute
@@ -65,9 +65,10 @@ def refute_proportion(link: Link, versions: Sequence[Version], digits: int) -> V
         any(map(_is_like_logarithm, claim.args[:2])) or _is_power(claim.rhs) > _is_power(claim.lhs)
         for claim in claims
     )
-    may_vary_data = not is_named and any(claim.has(Indexed) for claim in claims)
+    # Data may be what varies, and a symbol on one side only may depend on what does.
+    may_vary = all(map(one_sided, claims)) or (not is_named and any(claim.has(Indexed) for claim in claims))
     is_plain = all(isinstance(one, Symbol) for one in variables) and not link.nudged
-    if not is_plain or is_loose or may_vary_data or not 0 < len(variables) <= _MOST_VARIABLES:
+    if not is_plain or is_loose or may_vary or not 0 < len(variables) <= _MOST_VARIABLES:
         return _UNSHOWN
     verdicts = []
     for variable in variables:

@@ -130,7 +130,8 @@ def _excuses(link: Link, attempts: Sequence[Attempt], attempt: Attempt, verdict:
         yield Doubt(Status.SKIPPED, f"taken as an equation to solve; {CLAIM_HINT}")
     if claim.has(Indexed) and isinstance(claim, Equal):
         yield _undecided("it fails for arbitrary data, but the data may meet a condition")
-    if attempt.version.is_carried and not link.is_fresh and len(unknowns(claim)) < 2:
+    needs_names = bool(one_sided(attempts[0].claim))
+    if attempt.version.is_carried and not link.is_fresh and (needs_names or len(unknowns(claim)) < 2):
         yield _undecided("it fails with definitions carried from earlier formulas, which may no longer apply")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sympy import Add, Expr, Indexed, Mul, Sum, Symbol, sqrt
+from sympy import Add, Expr, Indexed, Integral, Mul, Sum, Symbol, sqrt
 from sympy.core.function import AppliedUndef
 
 from symign.core.functionals import Mean
@@ -85,6 +85,8 @@ class Expectation:
                 raise self.parser.error(f"{one} may be random, and has no declared law")
         if self.weight:
             value = self.weight.mean(function) if self.weight.points else Mean(function, self.weight.density)
+            if self.weight.density.has(Joint) and value.has(Integral) and not value.has(Joint):
+                presume(self.parser, "the density that cancels in the mean is read as nowhere zero")
             own = self.weight.density.free_symbols
             for one in _unknowns(value):
                 if (

@@ -36,6 +36,7 @@ def _upper_gamma(a: Any, x: Any = None) -> Any:
 
 _BIG, _ORDER = building.MAX_ARGUMENT, building.MAX_ORDER
 _CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "csc")
+_WHOLE_ANGLES = frozenset({"alpha", "beta", "gamma", "theta", "vartheta", "phi", "varphi", "psi", "chi"})
 _LONGEST_RUN = 6
 _ANGLES = (*_CIRCULAR, *(f"{name}h" for name in _CIRCULAR))
 _MANY = tuple(range(2, 50))
@@ -210,7 +211,8 @@ def _bare_argument(parser: Grammar, name: str, start: int) -> Any:
         is_close = not parser.is_spaced() and first not in ("{", r"\frac", "|", r"\lvert")
         is_close &= following not in (*BRACKETS, r"\frac") and not function_name(first)
         is_close &= parser.peek(-1) != ")"
-        is_usual = following == r"\pi" or (name in _ANGLES and following != "/") or parser.peek(-1) == r"\pi"
+        is_phase = name in _ANGLES and following != "/" and not _WHOLE_ANGLES.intersection(map(str, factors))
+        is_usual = following == r"\pi" or is_phase or parser.peek(-1) == r"\pi"
         place = "in" if is_close else "outside"
         if not (is_close and is_usual) and (
             parser.guess(f"what follows {parser.since(start)} is read as {place} its argument") != is_close

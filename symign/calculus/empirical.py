@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from sympy import And, Basic, Dummy, Eq, Expr, Not, Piecewise, Rational, S, Symbol
+from sympy import And, Basic, Dummy, Eq, Expr, Piecewise, Rational, S, Symbol
 
+from symign.algebra.inspection import found_in
 from symign.algebra.rational import is_zero
-from symign.calculus.supports import settled
+from symign.calculus.supports import disjoint_branches
 from symign.core.members import Member
+from symign.core.parameters import fresh, range_of
 from symign.core.spaces import Empirical
 from symign.runtime.errors import UnsupportedError
 
@@ -34,21 +36,26 @@ def observations(data: Sequence[Empirical]) -> Iterator[tuple[Expr, dict[Basic, 
 
 def values_at(members: Sequence[Member], point: Expr) -> Iterator[tuple[Basic, dict[Member, Expr]]]:
     """The members' values at a point, for each way in which it may lie on or off their supports."""
-    for choice in product(*(_branches(member.at(point)) for member in members)):
+    for choice in product(*(disjoint_branches(member.at(point)) for member in members)):
         condition = And(*(case for _, case in choice))
         if condition is not S.false:
             yield condition, {member: value for member, (value, _) in zip(members, choice, strict=True)}
 
 
-def _branches(value: Expr) -> list[tuple[Expr, Basic]]:
-    if not isinstance(value, Piecewise):
-        return [(value, S.true)]
-    branches, remaining = [], S.true
-    for formula, case in value.args:
-        case = And(*map(settled, And.make_args(case)))
-        branches.append((formula, And(remaining, case)))
-        remaining = And(remaining, Not(case))
-    return branches
+def apart_from_data(
+    operands: Sequence[Expr], over: tuple[Symbol, ...]
+) -> tuple[list[Expr], tuple[Symbol, ...]]:
+    """The operands and their variables, with a new name for a variable that an observation also holds."""
+    data = {sample for operand in operands for sample in found_in(operand, Empirical)}
+    names = {
+        variable: fresh(variable.name, range_of(variable), *operands)
+        for variable in over
+        if any(sample.data.has(variable) for sample in data)
+    }
+    if not names:
+        return list(operands), over
+    renaming = {**names, **{sample: sample for sample in data}}
+    return [operand.xreplace(renaming) for operand in operands], tuple(names.get(one, one) for one in over)
 
 
 def as_table(sample: Empirical, variable: Symbol) -> Member:

@@ -1,15 +1,21 @@
 """What each functional integrates where a density may be zero, and sums that may be infinite."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
-from sympy import And, Basic, Dummy, Eq, Expr, Not, Or, Piecewise, S, log
+from sympy import And, Basic, Dummy, Eq, Expr, Or, Piecewise, Rel, S, log
 
 from symign.algebra.asymptotics import limit_at
 from symign.algebra.building import added, applied, divided, multiplied, power, replaced, subtracted
-from symign.algebra.inspection import INFINITIES
-from symign.calculus.supports import settled
+from symign.algebra.inspection import INFINITIES, contents, is_polynomial
+from symign.algebra.rational import normal
+from symign.algebra.signs import assuming, decide, is_negative
+from symign.calculus.supports import disjoint_branches, opposite, pinned, put, settled
+from symign.calculus.zeros import Zeros
 from symign.runtime.errors import NoValueError
+
+Ways = Iterable[tuple[Basic, Sequence[Expr]]]
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,8 @@ class Total:
     def of(value: Expr) -> "Total":
         if value in INFINITIES:
             return Total(S.Zero, S(value is S.Infinity), S(value is S.NegativeInfinity))
+        if isinstance(value, Piecewise) and any(branch.expr in INFINITIES for branch in value.args):
+            return Total.sum([Total.of(formula).where(case) for formula, case in disjoint_branches(value)])
         return Total(value)
 
     @staticmethod
@@ -56,9 +64,74 @@ class Total:
         clash = settled(And(self.plus, self.minus))
         if clash is S.true:
             raise NoValueError("the integral is +oo on one part of the space and -oo on another")
-        return cases(
-            (S.NaN, clash), (S.Infinity, self.plus), (-S.Infinity, self.minus), (self.finite, S.true)
-        )
+        finite = put(self.finite, pinned(self.finite_facts()))
+        finite = self.finite if finite.has(S.NaN, S.ComplexInfinity) else finite
+        return cases((S.NaN, clash), (S.Infinity, self.plus), (-S.Infinity, self.minus), (finite, S.true))
+
+    def finite_facts(self) -> list[Rel]:
+        """Relations that hold wherever it is finite."""
+        facts = And.make_args(opposite(self.infinite))
+        return sorted((fact for fact in facts if isinstance(fact, Rel)), key=str)
+
+
+def knowing_where_finite(compute: Callable[[], Total]) -> Total:
+    """Where a total is finite, more is known about the order of the ends and about weights that vanish."""
+    total = compute()
+    if total.infinite in (S.true, S.false):
+        return total
+    with assuming(*total.finite_facts()):
+        return Total(compute().finite, total.plus, total.minus)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a functional integrates: `term` of its `functions`, and then of its densities."""
+
+    term: Callable[..., Total]
+    # Where given, `term` takes it first.
+    order: Expr | None = None
+    functions: int = 0
+    is_linear: bool = False
+
+    def terms(self, ways: Callable[[Zeros], Ways], zeros: Zeros) -> list[tuple[Basic, Total]]:
+        """The term for each of the operands' `ways` and each way in which the densities may vanish."""
+        terms = list(self._terms(ways(zeros), zeros))
+        if any(term.infinite is not S.false for _, term in terms):
+            # To be infinite it needs values that are not zero, so every zero counts.
+            zeros = replace(zeros, strict=True)
+            terms = list(self._terms(ways(zeros), zeros))
+        return terms
+
+    def at(self, values: Sequence[Expr], zeros: Zeros) -> Total:
+        """The term at one point."""
+        terms = self.terms(lambda _: [(S.true, values)], zeros)
+        return Total.sum([term.where(condition) for condition, term in terms])
+
+    def _terms(self, ways: Ways, zeros: Zeros) -> Iterator[tuple[Basic, Total]]:
+        for outer, values in ways:
+            functions, densities = values[: self.functions], values[self.functions :]
+            first = functions if self.order is None else [self.order]
+            if self.is_linear and not zeros.strict and all(map(is_polynomial, functions)):
+                inner: Ways = [(S.true, densities)]
+            else:
+                inner = self._that_count(densities, zeros).ways(densities)
+            for condition, chosen in inner:
+                if any(density != 0 for density in chosen):
+                    yield condition if outer is S.true else And(outer, condition), self.term(*first, *chosen)
+
+    def _that_count(self, densities: Sequence[Expr], zeros: Zeros) -> Zeros:
+        """Every zero counts where p^order q^(1−order) would hide it: as 0⁰, or by cancelling."""
+        if self.order is None or self.order == 1:
+            return zeros
+        (p, q), strict = densities, replace(zeros, strict=True)
+        if self.order == 0:
+            return strict
+        shared = (contents(p).symbols & contents(q).symbols).difference(zeros.variables)
+        if not shared or decide(And(self.order >= 0, self.order <= 1)):
+            return zeros
+        common = strict.avoided(p).atoms(Rel) & strict.avoided(q).atoms(Rel)
+        symbols = shared & {symbol for relation in common for symbol in relation.free_symbols}
+        return strict if symbols and normal(p / q).has(*symbols) else zeros
 
 
 def cases(*branches: tuple[Expr, Basic]) -> Expr:
@@ -86,9 +159,7 @@ def _equals(order: Expr, value: Expr) -> Basic:
 
 
 def deviation_term(order: Expr, p: Expr, q: Expr) -> Total:
-    """The integrand of I_order(p : q). A symbolic order is neither 0 nor 1."""
-    if order == 0:
-        return deviation_term(S.One, q, p)
+    """The integrand of I_order(p : q). The order is not 0, and a symbolic one is not 1."""
     if p == q:
         return Total()
     if order == 1:
@@ -123,17 +194,39 @@ def mean_term(function: Expr, weight: Expr) -> Total:
     """function·weight. What has no weight does not count, even if it is infinite."""
     if weight == 0:
         return Total()
-    return Total.of(function if function in INFINITIES else function * weight)
+    total = Total.of(function)
+    if total.infinite is not S.false and is_negative(weight):
+        total = Total(total.finite, total.minus, total.plus)
+    return Total.of(function * weight) if total.infinite is S.false else total.times(weight)
 
 
-def renyi(order: Expr, overlap: Total, mass: Expr, overlapping: Basic) -> Expr:
-    """Rényi's divergence of an order other than 1, from the integrals of p^order q^(1−order) and of p."""
-    finite = S.Infinity if overlap.finite == 0 else log(overlap.finite / mass) / (order - 1)
-    return cases(
-        (-S.Infinity, And(overlap.plus, settled(order < 0))),
-        (S.Infinity, Or(overlap.plus, Not(overlapping))),
-        (finite, S.true),
-    )
+MASS = Rule(Total.of, is_linear=True)
+MEAN = Rule(mean_term, functions=1, is_linear=True)
+ENTROPY, LOG_RATIO = Rule(entropy_term), Rule(log_ratio_term)
+# Infinite exactly where the two share some points.
+_SHARED = Rule(lambda p, q: Total(plus=S(p != 0 and q != 0)))
+
+
+def renyi(order: Expr, integral: Callable[[Rule], Total], mass: Expr) -> Expr:
+    """Rényi's divergence, from the `integral` of a rule at p and q, and the mass of p."""
+
+    def formula(order: Expr) -> Expr:
+        if order == 1:
+            return integral(LOG_RATIO).times(1 / mass).expression()
+        overlap = integral(Rule(overlap_term, order))
+        finite = S.Infinity if overlap.finite == 0 else log(overlap.finite / mass) / (order - 1)
+        return cases(
+            (-S.Infinity, And(overlap.plus, settled(order < 0))),
+            (S.Infinity, Or(overlap.plus, opposite(integral(_SHARED).plus))),
+            (finite, S.true),
+        )
+
+    if order.is_number or _equals(order, S.Zero) is S.false:
+        return by_order(order, (1,), formula)
+    # The general formula serves at order 0 too, unless p may vanish unseen.
+    counted = integral(Rule(overlap_term, S.Zero))
+    passed_over = integral(Rule(partial(overlap_term, S.Zero)))
+    return by_order(order, (1,) if counted == passed_over else (0, 1), formula)
 
 
 def with_values(expression: Expr, values: Mapping[Basic, Expr]) -> Expr:

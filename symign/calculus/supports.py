@@ -4,23 +4,43 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import groupby, product
+from itertools import groupby, islice, pairwise, product, takewhile
 from math import prod
 
 import sympy
-from sympy import And, Basic, Expr, Integer, Max, Min, Not, Piecewise, Rel, S, Symbol, ceiling, floor
+from sympy import (
+    And,
+    Basic,
+    Expr,
+    Integer,
+    Max,
+    Min,
+    Not,
+    Or,
+    Piecewise,
+    Rational,
+    Rel,
+    S,
+    Symbol,
+    ceiling,
+    floor,
+    ordered,
+)
 
 from symign.algebra.binders import SCOPES
 from symign.algebra.building import replaced
-from symign.algebra.inspection import NOT_FINITE, holds
-from symign.algebra.signs import assuming, decide, is_negative, is_positive
+from symign.algebra.inspection import NOT_FINITE, holds, is_integer, is_linear
+from symign.algebra.signs import assuming, decide, is_nonnegative
 from symign.calculus.branches import as_cases, given_that, relations_in
+from symign.calculus.crossings import Crossings, crossings, strict_sign
 from symign.core.members import Member
-from symign.core.parameters import Range, fresh, range_of
+from symign.core.parameters import Parameter, Range, fresh, range_of
 from symign.runtime.errors import InputError, UnsupportedError
 
 # A finite box is searched for zeros up to the first size, and a table is written out up to the second.
 _POINTS_SEARCHED, _POINTS_LISTED = 64, 10_000
+_MOST_WITNESSES = 25
+_SHARES = tuple(Rational(k, 97) for k in (45, 2, 95, 20, 76))
 
 Limits = tuple[Symbol, Expr, Expr]
 
@@ -36,6 +56,34 @@ def settled(condition: Basic) -> Basic:
     """`condition`, or true or false where the ranges decide it."""
     truth = None if condition in (S.true, S.false) else decide(condition)
     return condition if truth is None else S(truth)
+
+
+def disjoint_branches(value: Expr) -> list[tuple[Expr, Basic]]:
+    """Each formula of a Piecewise, with the whole condition under which it is taken."""
+    if not isinstance(value, Piecewise):
+        return [(value, S.true)]
+    branches, remaining = [], S.true
+    for formula, case in value.args:
+        case = And(*map(settled, And.make_args(case)))
+        branches.append((formula, And(remaining, case)))
+        remaining = And(remaining, opposite(case))
+    return branches
+
+
+def opposite(condition: Basic) -> Basic:
+    """The negation, with no `Not` outside a relation."""
+    if isinstance(condition, And):
+        return Or(*map(opposite, condition.args))
+    if isinstance(condition, Or):
+        both = And(*map(opposite, condition.args))
+        return S.false if both.xreplace(pinned(And.make_args(both))) is S.false else both
+    return S.false if condition is S.true else Not(condition)
+
+
+def pinned(facts: Iterable[Basic]) -> dict[Symbol, Expr]:
+    """The symbols that equations among the facts set to a number."""
+    equations = ordered(fact for fact in facts if isinstance(fact, sympy.Eq))
+    return {one.lhs: one.rhs for one in equations if one.lhs.is_Symbol and one.rhs.is_Rational}
 
 
 def outermost_first(limits: Sequence[Limits]) -> list[Symbol]:
@@ -71,7 +119,7 @@ class Cell:
     discrete: bool
     values: dict[Member, Expr]
     provided: Basic = S.true
-    # The two ends of one support are in order, whether or not their ranges show it.
+    # Pairs of ends that are in order, whether or not their ranges show it.
     in_order: frozenset[tuple[Expr, Expr]] = frozenset()
 
     def above(self, variable: Symbol, bound: Expr) -> "Cell":
@@ -90,7 +138,16 @@ class Cell:
     def _gaps(self, variable: Symbol) -> list[Basic]:
         pairs = product(self.lows[variable], self.highs[variable])
         relation = "<=" if self.discrete else "<"
-        return [_compare(*pair, relation) for pair in pairs if pair not in self.in_order]
+        gaps = [_compare(*pair, relation) for pair in pairs if pair not in self.in_order]
+        return [self._given_outer(gap, variable) if gap.has(*self.lows) else gap for gap in gaps]
+
+    def _given_outer(self, gap: Basic, variable: Symbol) -> Basic:
+        """`gap`, or its truth if the ends of the outer variables decide it."""
+        outer = list(takewhile(lambda one: one != variable, self.lows))
+        pairs = [(low, one) for one in outer for low in self.lows[one]]
+        pairs += [(one, high) for one in outer for high in self.highs[one]]
+        with assuming(*(Rel(*pair, "<=" if self.discrete else "<", evaluate=False) for pair in pairs)):
+            return settled(gap)
 
     def occupied(self) -> Basic:
         """Where the cell has points, as far as that does not depend on the variables themselves."""
@@ -139,17 +196,37 @@ class Cell:
             point[variable] = value.xreplace(point)
         return point
 
+    def witnesses(self) -> Iterator[dict[Symbol, Expr]]:
+        """A few points that lie inside the cell wherever it is occupied."""
+        return islice(self._spread(self.limits(), {}), _MOST_WITNESSES)
+
+    def _spread(self, limits: list[Limits], point: dict[Symbol, Expr]) -> Iterator[dict[Symbol, Expr]]:
+        if not limits:
+            yield point
+            return
+        variable, low, high = limits[0][0], *(put(end, point) for end in limits[0][1:])
+        if self.is_ragged(variable) and not _holds(low, high, "<=" if self.discrete else "<"):
+            return
+        for count, share in enumerate(_SHARES):
+            step = count if self.discrete else share / (1 - share)
+            if low.is_infinite:
+                value = (-1) ** count * step if high.is_infinite else high - step
+            else:
+                value = low + (step if self.discrete or high.is_infinite else share * (high - low))
+            if not (self.discrete and count) or _holds(value, high, "<="):
+                yield from self._spread(limits[1:], {**point, variable: S(value)})
+
 
 def partition(members: Sequence[Member], over: Sequence[Symbol]) -> list[Cell]:
     """Disjoint cells that cover the space of `over`. None of them is known to be empty."""
     limits = [limit for member in members for limit in member.support if limit[0] in over]
     order = outermost_first([*limits, *((variable, S.Zero, S.Zero) for variable in over)])
     unbounded: dict[Symbol, tuple[Expr, ...]] = dict.fromkeys(order, ())
-    ends = frozenset((low, high) for _, low, high in limits)
     discrete = is_discrete(members, over)
-    for low, high in ends:
+    for _, low, high in dict.fromkeys(limits):
         if _holds(high, low, "<" if discrete else "<="):
             raise InputError(f"a member's support, from {low} to {high}, is empty")
+    ends = frozenset(limit[1:] for one in members for limit in one.support if _is_promised(one, *limit[1:]))
     cells = [Cell(unbounded, unbounded, discrete, {}, in_order=ends)]
     for _, alike in groupby(members, lambda member: member.support):
         group = list(alike)
@@ -157,6 +234,15 @@ def partition(members: Sequence[Member], over: Sequence[Symbol]) -> list[Cell]:
     placed = {variable for variable, _, _ in limits}
     cells = [_within_ranges(cell, placed if any(cell.values.values()) else set()) for cell in cells]
     return [piece for cell in _non_empty(cells) for part in _listed(cell) for piece in _cut_by_cases(part)]
+
+
+def _is_promised(member: Member, low: Expr, high: Expr) -> bool:
+    """Whether the member exists only where these ends are in order. If not, it is zero where they cross."""
+    symbols = low.free_symbols | high.free_symbols
+    if not symbols or not all(isinstance(one, Parameter) and one not in member.variables for one in symbols):
+        return True
+    # The values of a member are taken to lie in their ranges, and to give it a density.
+    return member.values.has(*symbols) and not is_nonnegative(member.density)
 
 
 def is_discrete(members: Sequence[Member], over: Sequence[Symbol]) -> bool:
@@ -232,25 +318,73 @@ def _cut_by_cases(cell: Cell) -> list[Cell]:
     return [cell]
 
 
+def cut_by(cell: Cell, condition: Basic) -> list[tuple[Cell, Basic]]:
+    """The parts of the cell on which `condition` may hold, each with what is left of it there."""
+    for relation in relations_in(condition):
+        if relation.has(*cell.lows) and (sides := _sides(cell, relation)):
+            return [
+                piece
+                for part, truth in sides
+                if part.occupied() is not S.false
+                for piece in cut_by(part, given_that(condition, relation, truth))
+            ]
+    return [] if condition is S.false else [(cell, condition)]
+
+
 def _sides(cell: Cell, relation: Rel) -> list[tuple[Cell, Basic]]:
     """The parts of the cell with the truth of `relation` on each; nothing if it cuts out no box."""
-    moving = [variable for variable in cell.lows if relation.has(variable)]
-    if not moving:
+    if not relation.has(*cell.lows):
         return [
             (replace(cell, provided=And(cell.provided, settled(case))), truth)
             for case, truth in ((relation, S.true), (Not(relation), S.false))
         ]
-    variable, gap = moving[-1], relation.lhs - relation.rhs
-    slope = gap.diff(variable)
-    sign = 0 if slope.has(*moving) else 1 if is_positive(slope) else -1 if is_negative(slope) else 0
-    if not sign:
+    gap = relation.lhs - relation.rhs
+    if cell.discrete and is_integer(gap) and is_linear(gap) and relation.rel_op not in ("==", "!="):
+        # No point then lies on the boundary, to make a part of its own.
+        gap += S.Half if relation.rel_op in (">=", "<") else -S.Half
+    return [(part, relation.func(sign, 0)) for part, sign in _by_sign(cell, gap)]
+
+
+def _by_sign(cell: Cell, quantity: Expr) -> list[tuple[Cell, int]]:
+    """The parts of the cell with the sign of `quantity` on each; nothing if they are not found."""
+    moving = [variable for variable in cell.lows if quantity.has(variable)]
+    if not moving:
+        cases = ((quantity > 0, 1), (quantity < 0, -1), (sympy.Eq(quantity, 0), 0))
+        return [(replace(cell, provided=And(cell.provided, settled(case))), sign) for case, sign in cases]
+    variable = moving.pop()
+    low, high = next(limit[1:] for limit in cell.limits() if limit[0] == variable)
+    if found := crossings(quantity, variable, low, high, moving):
+        parts = []
+        for part, is_crossed in _sides(cell, Rel(found.discriminant, 0, ">=", evaluate=False)):
+            parts += _between(part, variable, found) if is_crossed else [(part, found.first)]
+        return parts
+    with cell.inside(quantity) as names:
+        if sign := strict_sign(put(quantity, names)):
+            return [(cell, sign)]
+    factors = sympy.Mul.make_args(sympy.factor(quantity) if quantity.is_rational_function() else quantity)
+    powers = [factor.args if factor.is_Pow and factor.exp.is_Integer else (factor, 1) for factor in factors]
+    if len(powers) == 1 and powers[0][1] == 1:
         return []
-    root = -gap.xreplace({variable: S.Zero}) / slope
-    before, after = (ceiling(root) - 1, floor(root) + 1) if cell.discrete else (root, root)
-    parts = [(cell.below(variable, before), -sign), (cell.above(variable, after), sign)]
-    if cell.discrete:
-        parts.append((cell.above(variable, before + 1).below(variable, after - 1), 0))
-    return [(part, relation.func(side, 0)) for part, side in parts]
+    parts = [(cell, 1)]
+    for base, exponent in powers:
+        cuts = [(_by_sign(part, base), sign) for part, sign in parts if part.occupied() is not S.false]
+        if not all(pieces for pieces, _ in cuts):
+            return []
+        parts = [(piece, sign * own ** abs(int(exponent))) for pieces, sign in cuts for piece, own in pieces]
+    return parts
+
+
+def _between(cell: Cell, variable: Symbol, found: Crossings) -> list[tuple[Cell, int]]:
+    parts, sign = [], found.first
+    if not cell.discrete and found.discriminant.has(*cell.lows):
+        cell = replace(cell, in_order=cell.in_order | set(pairwise(found.roots)))
+    for root in found.roots:
+        before, after = (ceiling(root) - 1, floor(root) + 1) if cell.discrete else (root, root)
+        parts.append((cell.below(variable, before), sign))
+        if cell.discrete:
+            parts.append((cell.above(variable, before + 1).below(variable, after - 1), 0))
+        cell, sign = cell.above(variable, after), -sign
+    return [*parts, (cell, sign)]
 
 
 def _non_empty(cells: Iterable[Cell]) -> list[Cell]:

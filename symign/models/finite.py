@@ -1,13 +1,17 @@
 """Abstract expressions on finite spaces, as explicit sums."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
-from sympy import Add, Basic, Dummy, Eq, Expr, Mul, Or, S
+from sympy import Add, Basic, Dummy, Eq, Expr, Mul, S
 
+from symign.algebra.inspection import INFINITIES
+from symign.algebra.signs import is_negative
 from symign.calculus import integrands
-from symign.calculus.integrands import Total, by_order, cases, with_values
+from symign.calculus.integrands import Rule, Total, by_order, cases, knowing_where_finite, with_values
+from symign.calculus.zeros import Zeros
 from symign.core.expressions import as_expression, exact
 from symign.core.functionals import Deviation, Entropy, Mean, Renyi
 from symign.core.operators import Limit, Variation
@@ -44,7 +48,8 @@ class FiniteSpaces:
             if key not in self._known:
                 self._known[key] = self._node(node, at)
             values[node] = self._known[key]
-        return with_values(expression, values)
+        value = with_values(expression, values)
+        return _unless_weights_vanish(value, expression, values) if value in INFINITIES else value
 
     def points(self, spaces: Sequence[Space], at: Point) -> Iterator[tuple[Point, Expr]]:
         """`at`, moved to each cell of `spaces` in turn, with the size of that cell."""
@@ -113,28 +118,30 @@ class FiniteSpaces:
             for point, size in self.points(node.over, at)
         ]
 
-        def total(rule: Any, *first: Expr) -> Total:
-            return Total.sum([rule(*first, *values).times(size) for _, size, values in rows])
+        def total(rule: Rule, step: int = 1) -> Total:
+            return knowing_where_finite(
+                lambda: Total.sum([rule.at(values[::step], Zeros()).times(size) for _, size, values in rows])
+            )
 
-        def renyi(order: Expr) -> Expr:
-            mass = Add(*(size * p for _, size, (p, _) in rows))
-            if order == 1:
-                return total(integrands.log_ratio_term).times(1 / mass).expression()
-            overlapping = Or(*(p != 0 and q != 0 for _, _, (p, q) in rows))
-            return integrands.renyi(order, total(integrands.overlap_term, order), mass, overlapping)
+        def deviation(order: Expr) -> Expr:
+            order, step = (S.One, -1) if order == 0 else (order, 1)
+            return total(Rule(integrands.deviation_term, order), step).expression()
 
+        if isinstance(node, Deviation | Renyi | Entropy):
+            for density, value in (
+                (one, value) for row in rows for one, value in zip(densities, row[2], strict=True)
+            ):
+                if not isinstance(density, Field) and is_negative(value):
+                    raise InputError(f"a density cannot be negative, but {density} takes the value {value}")
         if isinstance(node, Deviation):
-            order = self.value(node.order, at)
-            return by_order(order, (0, 1), lambda order: total(integrands.deviation_term, order).expression())
+            return by_order(self.value(node.order, at), (0, 1), deviation)
         if isinstance(node, Renyi):
-            return by_order(self.value(node.order, at), (1,), renyi)
+            mass = Add(*(size * p for _, size, (p, _) in rows))
+            return integrands.renyi(self.value(node.order, at), total, mass)
         if isinstance(node, Mean):
-            weighted = [(point, size, weight) for point, size, (weight,) in rows if weight != 0]
-            terms = [
-                integrands.mean_term(self.value(node.function, p), w).times(size) for p, size, w in weighted
-            ]
-            return Total.sum(terms).expression()
-        return total(integrands.entropy_term if isinstance(node, Entropy) else Total.of).expression()
+            rows = [(p, size, [self.value(node.function, p), w]) for p, size, (w,) in rows if w != 0]
+            return total(integrands.MEAN).expression()
+        return total(integrands.ENTROPY if isinstance(node, Entropy) else integrands.MASS).expression()
 
     def _variation(self, node: Variation, at: Point) -> Expr:
         unknown = node.unknown
@@ -149,6 +156,18 @@ class FiniteSpaces:
         size = Mul(*(self._sizes(space)[at[space]] for space in integrated))
         entry = self._field(unknown, at)
         return (slope.subs(symbol, entry) if slope.has(Limit) else with_values(slope, {symbol: entry})) / size
+
+
+def _unless_weights_vanish(infinity: Expr, expression: Expr, values: Mapping[Basic, Expr]) -> Expr:
+    """An infinite value was found with every density taken as positive that is not plainly zero."""
+    densities = [node for node in values if node.is_extended_nonnegative]
+    branches = []
+    for condition, chosen in Zeros(strict=True).ways([values[node] for node in densities]):
+        # 0/0 has no value that the result could contradict.
+        with suppress(NoValueError):
+            value = with_values(expression, {**values, **dict(zip(densities, chosen, strict=True))})
+            branches += [(value, condition)] * (value != infinity)
+    return cases(*branches, (infinity, S.true))
 
 
 def _abstract_nodes(expression: Basic) -> Iterator[Expr]:

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from functools import cmp_to_key, lru_cache
 
 from sympy import (
+    Abs,
     Add,
     And,
     Basic,
     Derivative,
+    DiracDelta,
+    Dummy,
     Expr,
     Integral,
     Max,
@@ -25,15 +28,26 @@ from sympy import (
 from sympy.core.relational import Relational
 
 from symign.algebra import building
-from symign.algebra.inspection import INFINITIES, holds
-from symign.algebra.signs import assuming, current_facts, is_negative, is_positive, refine
+from symign.algebra.inspection import INFINITIES, found_in, holds
+from symign.algebra.signs import (
+    assuming,
+    current_facts,
+    is_negative,
+    is_nonzero,
+    is_positive,
+    is_real,
+    refine,
+)
 from symign.algebra.tidy import tidy
 from symign.calculus.closed.cases import UNKNOWN, NoForm, Replacement, by_cases, compare, positive
+from symign.calculus.closed.constants import total
 from symign.calculus.closed.definite import definite_integral
 from symign.calculus.closed.derivatives import derivative
 from symign.calculus.closed.divergence import may_be_infinite
+from symign.calculus.closed.kinks import has_kink
 from symign.calculus.closed.products import closed_product
 from symign.calculus.closed.sums import closed_sum
+from symign.calculus.closed.terms import linear
 from symign.calculus.closed.variables import index_on, substitute, variable_on
 from symign.calculus.members import lower
 from symign.calculus.supports import put
@@ -162,6 +176,8 @@ def _outermost(node: Expr, replacement: Replacement) -> Expr:
 
 
 def _integral(body: Expr, variable: Symbol, low: Expr, high: Expr) -> Expr:
+    if any(spike.has(variable) for spike in found_in(body, DiracDelta)):
+        return _sifted(body, variable, low, high)
     # Lowering gave it this name too, so what was learnt there is found again.
     x = variable_on(Range(low, high), body, name=variable.name)
     try:
@@ -171,6 +187,22 @@ def _integral(body: Expr, variable: Symbol, low: Expr, high: Expr) -> Expr:
         if ends == [low, high]:
             raise
     return _integral(body, variable, *ends)
+
+
+def _sifted(body: Expr, variable: Symbol, low: Expr, high: Expr) -> Expr:
+    """The integral of a + b·δ(line), where b is smooth and the line does not vanish at an end."""
+    spike, *others = (one for one in found_in(body, DiracDelta) if one.has(variable))
+    rest = body.xreplace({spike: S.Zero})
+    weight = body.xreplace({spike: (height := Dummy(real=True))}).diff(height)
+    line = linear(spike.args[0], variable)
+    if others or len(spike.args) > 1 or line is None or weight.has(height) or not is_nonzero(line[0]):
+        raise NoForm
+    place = -line[1] / line[0]
+    sides = compare(place, low) * compare(high, place)
+    value = weight.xreplace({variable: place}) / Abs(line[0])
+    if not sides or has_kink(weight, variable) or holds(weight, *_INERT) or not is_real(value):
+        raise NoForm
+    return total([_integral(rest, variable, low, high), value if sides > 0 else S.Zero])
 
 
 def _chosen(end: Expr) -> Expr:

@@ -4,10 +4,26 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-from sympy import Add, Expr, Function, ImmutableMatrix, Piecewise, S, Symbol
+from sympy import (
+    Add,
+    Expr,
+    Function,
+    Heaviside,
+    ImmutableMatrix,
+    Mod,
+    Piecewise,
+    Rel,
+    S,
+    Symbol,
+    ceiling,
+    floor,
+    frac,
+    sign,
+)
 
 from symign.algebra.signs import is_nonnegative
 from symign.calculus.supports import put, ranged
+from symign.calculus.variational.jumps import branches_meet
 from symign.core.claims import Equal
 from symign.core.expressions import as_expression, as_list, exact
 from symign.core.parameters import range_of
@@ -16,7 +32,7 @@ from symign.geometry.volumes import root, volume
 from symign.models.checks import check_support, check_values
 from symign.models.model import as_support
 from symign.models.points import sample_points
-from symign.runtime.errors import InputError
+from symign.runtime.errors import InputError, UnsupportedError
 
 _CHECKED_POINTS = 7
 
@@ -48,12 +64,23 @@ def length(metric: ImmutableMatrix, coordinates: Sequence[Symbol], curve: Any, o
         return S.Zero
     check_support(limits, discrete=False)
     path = _path(time if curve is None else curve)
+    _refuse_leaps(path, time)
     is_whole = (start, end) == range_of(time)[:2] and time.is_real
     inside = time if is_whole else ranged(limits, False, *path)[time]
     rate = speed(metric, coordinates, [put(one, {time: inside}) for one in path], inside)
     value = volume(rate.xreplace({inside: time}), [(time, start, end)])
     is_ordered = start.is_infinite or end.is_infinite or is_nonnegative(end - start)
     return value if is_ordered else Piecewise((value, start <= end))
+
+
+def _refuse_leaps(path: list[Expr], time: Symbol) -> None:
+    steps = (node for one in path for node in one.atoms(Heaviside, sign, floor, ceiling, frac, Mod))
+    leaps = [node for node in steps if node.has(time)]
+    for cases in (node for one in path for node in one.atoms(Piecewise)):
+        switches = (switch for switch in cases.atoms(Rel) if switch.has(time))
+        leaps += [cases] * (not all(branches_meet(cases, switch, [time]) for switch in switches))
+    if leaps:
+        raise UnsupportedError(f"a curve must be continuous, and {leaps[0]} is not shown to be")
 
 
 def _path(curve: Any) -> list[Expr]:

@@ -6,7 +6,22 @@ from functools import cache
 from itertools import combinations_with_replacement
 
 import sympy
-from sympy import Abs, Add, Expr, ImmutableMatrix, Integral, Max, Min, Mul, Piecewise, Pow, S, Sum, Symbol
+from sympy import (
+    Abs,
+    Add,
+    Expr,
+    ImmutableMatrix,
+    Integral,
+    Max,
+    Min,
+    Mul,
+    Piecewise,
+    Pow,
+    S,
+    Sum,
+    Symbol,
+    ordered,
+)
 
 from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.rational import expand_log, is_zero, normal
@@ -48,7 +63,7 @@ def _score_moments(model: Model, order: int) -> dict[Index, Expr]:
     if isinstance(model, SampleModel):
         return _of_sample(model.single, model.size, order)
     # Symbols are real, and SymPy differentiates |u| as one expects only if it knows that.
-    member = Member(lower(model.density), model.support, model.discrete)
+    member = Member(_between_special_values(lower(model.density), model), model.support, model.discrete)
     real = {one: sympy.Dummy(one.name, real=True) for one in member.free_symbols if not one.is_extended_real}
     member, parameters = member.xreplace(real), [one.xreplace(real) for one in model.parameters]
     cells = partition([member], member.variables)
@@ -59,6 +74,15 @@ def _score_moments(model: Model, order: int) -> dict[Index, Expr]:
     ]
     back = {dummy: symbol for symbol, dummy in real.items()}
     return {index: tidy(Add(*(part[index] for part in parts))).xreplace(back) for index in indices}
+
+
+def _between_special_values(density: Expr, model: Model) -> Expr:
+    """The density without its cases at single values of the parameters, whose own slopes mean nothing."""
+    switches = density.atoms(sympy.Rel, sympy.Heaviside, sympy.sign)
+    own = [one for one in ordered(switches) if one.has(*model.parameters) and not one.has(*model.variables)]
+    if steps := [one for one in own if not isinstance(one, sympy.Eq | sympy.Ne)]:
+        raise UnsupportedError(f"cannot tell whether the density jumps with the parameters, at {steps[0]}")
+    return density.xreplace({one: S(isinstance(one, sympy.Ne)) for one in own})
 
 
 def _of_sample(model: Model, n: Expr, order: int) -> dict[Index, Expr]:

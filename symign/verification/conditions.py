@@ -16,7 +16,10 @@ from symign.verification.values import is_infinite
 
 
 def implied_by_sums(claim: Claim, stated: Sequence[Basic]) -> list[Basic]:
-    """What a sum or a product needs in order to have one meaning: whole ends, which do not run backwards."""
+    """What a sum or a product needs in order to have one meaning: whole ends, in order.
+
+    An empty range counts only where the stated domain, by itself, keeps the ends from running backwards.
+    """
     facts = []
     for node in sorted(claim.atoms(Sum, Product), key=default_sort_key):
         for _, low, high in node.limits:
@@ -27,7 +30,7 @@ def implied_by_sums(claim: Claim, stated: Sequence[Basic]) -> list[Basic]:
             facts += [whole(count) for count in counts if count.is_Symbol and not count.is_integer]
             with assuming(*filter(as_inequality, stated)):
                 if not any(map(is_infinite, ends)) and not is_nonnegative(high - low + 1):
-                    facts.append(Le(low - 1, high, evaluate=False))
+                    facts.append(Le(low, high, evaluate=False))
     return facts
 
 

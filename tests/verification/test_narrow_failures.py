@@ -97,3 +97,9 @@ def test_a_thin_curved_branch_and_a_split_peak_are_not_confirmed():
     assert si.verify(si.Equal(Max(0, thin), thin)).status == "refuted"
     needle = exp(-(10**20) * ((a + log(a) - 3) ** 2).expand())
     assert not si.verify(si.LessEqual(2 * needle, 1))
+
+
+def test_an_empty_sum_counts_only_if_the_domain_has_it():
+    assert si.verify(r"\sum_{k=0}^n \binom{n}{k} = 2^n")
+    assert si.verify(r"\sum_{k=1}^n \frac1k \ge 1")
+    assert si.verify(r"\sum_{k=1}^n \frac1k \ge 1", assume=r"n \ge 0").status == "refuted"

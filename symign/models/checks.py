@@ -133,6 +133,8 @@ def check_weights(weights: Sequence[Expr]) -> None:
 def check_density(density: Expr, support: Tuple, discrete: bool) -> None:
     if density == 0:
         raise InputError("the density is zero everywhere")
+    if density.has(DiracDelta):
+        raise InputError("a density cannot hold a DiracDelta: use a discrete model, or Empirical")
     inside = ranged(support, discrete, density, support)
     refuse_negative(
         put(density, inside), lambda: f"the density {density}", {new: old for old, new in inside.items()}

@@ -5,6 +5,7 @@ from functools import partial
 from operator import attrgetter
 
 from sympy import (
+    DiracDelta,
     Expr,
     Rel,
     S,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sympy import Derivative, I, Integral, pi
+from sympy import Add, Derivative, I, Integral, Piecewise, Tuple, pi
 
 from symign.core.claims import Approx, Claim
 from symign.core.spaces import is_abstract
@@ -15,7 +15,9 @@ from symign.documents.plans.context import key_of, law_key
 from symign.documents.plans.sides import Reader
 from symign.documents.plans.versions import exhausts_guesses, is_arbitrary
 from symign.documents.statements.chains import Chain
+from symign.notation.reading.cleaning import clean
 from symign.notation.reading.cursor import Tokens, texts
+from symign.notation.reading.names import head
 from symign.verification.verdict import Status
 
 _NUMBER = re.compile(r"[-+]?[\d.,{}]+(\\%)?")
@@ -25,6 +27,14 @@ _PLAIN_LEADS = ("", "and", "so", "then", "thus", "hence", "therefore", "since", 
 _UNSAFE_LETTERS = frozenset({*"AHIJOPQUWdo", "Sigma", "Lambda", "Delta"})
 _SETTLED_FUNCTIONS = ("psi", "B", "Phi")
 _COMPLEMENT_OF_PI = re.compile(r"1-\\pi(?![_^/])")
+# Spellings that are read as arithmetic, but often mean something else. A space parts the tokens.
+_LETTER = r"(?:[A-Za-z]|\\(?:alpha|beta|mu|nu|sigma|omega))"
+_OTHER_MEANINGS = (
+    (re.compile(rf"(?<!ln|og) {_LETTER} (?:' )?\\cdot {_LETTER} (?![(^_])"), "its dot may join vectors"),
+    (re.compile(r"(?<!_) [A-Za-df-z] \^ (?:0|\{ (?:[a-z] )?0 (?:[a-z] )?\}) "), "its power may be an index"),
+    (re.compile(r"(?:\||\\lvert) \\\{"), "its bars may count a set"),
+)
+_WIDE_SPACES = ("\\ ", r"\;", "~")
 _TRIGONOMETRY = re.compile(r"\\(?:arc)?(?:sin|cos|tan)(?!h)")
 
 
@@ -100,8 +110,29 @@ def of_role(chain: Chain, place: int, setting: Setting, claim: Claim) -> Iterato
         yield _skipped("a side is not real as read")
     if claim.has(pi) and any(_COMPLEMENT_OF_PI.search(key_of(side)) for side in chain.sides):
         yield _skipped("its π may be a probability")
+    yield from map(_skipped, _other_meanings(chain, place, claim))
+    if place == 0 and wording.stipulates(setting.before):
+        yield _skipped("the text may make it true by definition")
     if not unknowns(claim) and any(map(_TRIGONOMETRY.search, keys)):
         yield _skipped("its angles may be in degrees")
+
+
+def _other_meanings(chain: Chain, place: int, claim: Claim) -> Iterator[str]:
+    sides = chain.sides[place : place + 2]
+    spelled = [f" {' '.join(texts(clean(side)))} " for side in sides]
+    yield from (reason for pattern, reason in _OTHER_MEANINGS if any(map(pattern.search, spelled)))
+    if len({tuple(sorted(text.lstrip(" -").split())) for text in spelled}) == 1 and not claim.has(Add):
+        yield "its factors or indices may not commute"
+    if chain.relations[place].text == r"\equiv" and not unknowns(claim):
+        yield "it may be a congruence"
+    for side in set(sides).intersection(chain.sides[1:-1]):
+        if any(token.text in _WIDE_SPACES and head(side[at + 1 :]) for at, token in enumerate(side) if at):
+            yield "a new statement may begin after a space"
+    for node in claim.atoms(Integral):
+        edges = Tuple(*(case.cond for cases in node.atoms(Piecewise) for case in cases.args)).free_symbols
+        ends = Tuple(*node.limits).free_symbols
+        if edges - ends and len(ends) > len(node.limits):
+            yield "its limits may lie in a certain order with the edges of its cases"
 
 
 def of_symbols(reader: Reader, sides: Sequence[Tokens], claim: Claim) -> Iterator[Doubt]:

@@ -29,6 +29,7 @@ from symign.verification.verdict import Status, Verdict
 _JUDGED = (*EQUALITIES, *ORDERS, r"\approx", r"\propto")
 _MOST_TIES = 6
 _LONGEST_BRIDGE = 6
+_LIKELIHOOD = re.compile(r"(?:\\ell|l|(?:\\ln|\\log)?L)\(")
 _LETTER_CONSTANT = re.compile(r"^[cC](?![-+^_/])|\+[cCK]$")
 
 
@@ -97,7 +98,8 @@ class Linker:
             tuple(versions),
             doubt,
             is_claimed=self.setting.is_claimed or (place == 0 and self._is_pinned()),
-            is_step=len(self.chain.relations) > 1
+            # What follows "name :=" may be the equation that the name solves.
+            is_step=len(self.chain.relations) > 1 + (self.chain.relations[0].text in (":=", r"\equiv"))
             or (relation in EQUALITIES and wording.says_identity(self.setting.before)),
             is_fresh=self._is_fresh(place),
             is_generalised=any(
@@ -206,10 +208,12 @@ class Linker:
         is_valued = bool(context.particular.intersection(used)) and (
             is_moving or len(self.chain.relations) == 1
         )
+        named = head(sides[0])
+        is_name = key_of(sides[0]) in context.lines or (named and not named.parameters and named.name in used)
         return (
             all(map(context.is_fresh, [*used, *laws]))
             and not is_valued
-            and key_of(sides[0]) not in context.lines
+            and not is_name
             and not context.passing.intersection(used)
         )
 
@@ -223,9 +227,10 @@ class Linker:
         return any(reading and reading.has_constant for reading in readings)
 
     def _is_loose(self, place: int) -> bool:
-        """Whether a ∝ or a "+ const" is in the chain, or both sides have a letter C for a constant."""
+        """Whether the chain is of a likelihood or has a ∝ or a "+ const", or both sides have a letter C."""
         return (
-            any(relation.text == r"\propto" for relation in self.chain.relations)
+            bool(_LIKELIHOOD.match(key_of(self.chain.sides[0])))
+            or any(relation.text == r"\propto" for relation in self.chain.relations)
             or any(map(self._has_constant, range(place)))
             or all(_LETTER_CONSTANT.search(key_of(side)) for side in self.chain.sides[place : place + 2])
         )

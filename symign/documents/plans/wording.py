@@ -45,6 +45,9 @@ _UNIT = re.compile(
 )
 _OPERATION = re.compile(r"(?:[+*/×]|\s-|\b(?:plus|minus|times))\s*$")
 _IDENTITY = _any_of(r"identity(?! matri)|for (?:all|any|every)|expanding")
+_STIPULATING = re.compile(
+    r"(?<!as )\bdefin(?:e|ed|ing)\b(?! (?:in|by|above|earlier|on|for)\b)", re.IGNORECASE
+)
 _INDEPENDENT = _any_of(r"independent\w*|iid|random sample")
 _DEFINING = re.compile(r"\b(?:where|with|let|defin\w+|denot\w+|writ\w+|put|introduc\w+)\b", re.IGNORECASE)
 
@@ -118,6 +121,10 @@ def says_identity(before: str) -> bool:
 
 def names_exercise(title: str) -> bool:
     return bool(_EXERCISE.match(title))
+
+
+def stipulates(before: str) -> bool:
+    return bool(_STIPULATING.search(before))
 
 
 def defines(before: str) -> bool:

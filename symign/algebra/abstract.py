@@ -8,12 +8,13 @@ These are atoms to the rational normal form. All integrals are taken to be finit
 from functools import lru_cache
 from itertools import permutations
 
-from sympy import Add, Basic, Eq, Expr, S, Tuple, count_ops, default_sort_key, log
+from sympy import Add, Basic, Dummy, Eq, Expr, Pow, S, Tuple, count_ops, default_sort_key, log
 
+from symign.algebra.inspection import found_in, holds
 from symign.algebra.monomials import Monomial, Splitter, in_order, product_of
 from symign.algebra.rational import is_zero, normal
 from symign.algebra.signs import current_facts, is_nonnegative, is_positive
-from symign.core.functionals import Deviation, Entropy, Mass
+from symign.core.functionals import Deviation, Entropy, Mass, Mean, Renyi
 from symign.core.spaces import (
     At,
     Density,
@@ -78,8 +79,11 @@ class _Normaliser:
         if isinstance(node, At):
             return _at(self.rewritten(node.expression, sign_matters), node.space, node.point)
         if isinstance(node, SpaceIntegral) and node.is_abstract:
-            return self._integral(self.rewritten(node.integrand), frozenset(node.over))
+            value = self._integral(self.rewritten(node.integrand), frozenset(node.over))
+            return node if _is_undefined_by_data(value, node) else value
         if isinstance(node, Functional) and node.is_abstract:
+            if _hides_zeros_of_data(node):
+                return node
             opened = normal(self.rewritten(node.definition()))
             if (
                 isinstance(node, Deviation)
@@ -142,6 +146,28 @@ def _normaliser(facts: tuple[Basic, ...], thorough: bool) -> _Normaliser:
                 known = {old: new.xreplace({atom: value}) for old, new in known.items()} | {atom: value}
                 break
     return _Normaliser(known, thorough)
+
+
+def _is_undefined_by_data(value: Expr, integral: Expr) -> bool:
+    """One sample may be zero at an observation of another."""
+    return holds(integral, Empirical) and value.has(S.NaN, S.ComplexInfinity)
+
+
+def _hides_zeros_of_data(node: Functional) -> bool:
+    """Whether the definition would take 0⁰ or 0/0 for 1 at the points that the data leave out."""
+    if not holds(node, Empirical):
+        return False
+    if isinstance(node, Mean):
+        data = found_in(node.weight, Empirical)
+        outside_logs = node.function.xreplace({one: Dummy() for one in found_in(node.function, log)})
+        powers = found_in(outside_logs, Pow)
+        return any(one.base.has(*data) and not is_nonnegative(one.exp) for one in powers)
+    if not isinstance(node, Deviation | Renyi) or is_positive(node.p):
+        return False
+    if isinstance(node, Renyi) and node.order == 0:
+        return holds(node.p, Empirical)
+    shared = found_in(node.p, Empirical) & found_in(node.q, Empirical)
+    return bool(shared) and node.p != node.q and not is_nonnegative(node.order * (1 - node.order))
 
 
 def _flattened(powers: Monomial, spaces: frozenset[Space]) -> tuple[Expr, frozenset[Space]]:

@@ -79,8 +79,13 @@ def knowing_where_finite(compute: Callable[[], Total]) -> Total:
     total = compute()
     if total.infinite in (S.true, S.false):
         return total
-    with assuming(*total.finite_facts()):
-        return Total(compute().finite, total.plus, total.minus)
+    facts = total.finite_facts()
+    with assuming(*facts):
+        again = compute()
+    if any(isinstance(fact, Eq) for fact in facts):
+        # A weight that is now known to vanish may make another term infinite.
+        total += Total(S.Zero, again.plus, again.minus).where(And(*facts))
+    return replace(total, finite=again.finite)
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from sympy import Basic, Derivative, Expr, Indexed, Integral, Limit, Product, S, Subs, Sum, Symbol
+from sympy import Basic, Derivative, DiracDelta, Expr, Indexed, Integral, Limit, Product, S, Subs, Sum, Symbol
 
 from symign.algebra.facts import current_facts
 from symign.algebra.inequalities.sign_sets import NONNEGATIVE, POSITIVE, REAL, ZERO, SignOf, inside
-from symign.algebra.inspection import contents, is_integer
+from symign.algebra.inspection import contents, found_in, is_integer, mentions
 from symign.core import operators
 from symign.core.parameters import Parameter, Range, fresh, range_of
 from symign.core.spaces import Functional
@@ -30,11 +30,14 @@ class Opened(NamedTuple):
 
 
 def opened(node: Expr, sign_of: SignOf) -> Opened | None:
-    """The outermost binder of `node`, in a variable of its own. None unless it has two real limits."""
+    """The outermost binder of `node`, in a variable of its own. None without real limits, or at a spike."""
     *inner, outer = node.limits
     if len(outer) != 3 or any(len(limit) != 3 for limit in inner) or not outer[0].is_Symbol:
         return None
-    _, low, high = outer
+    variable, low, high = outer
+    # A spike at an end would vanish once the variable has an open range.
+    if any(mentions(spike, variable) for spike in found_in(node, DiracDelta)):
+        return None
     discrete = not isinstance(node, Integral)
     if not inside(sign_of(low) | sign_of(high), REAL):
         return None

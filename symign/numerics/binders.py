@@ -10,10 +10,11 @@ from sympy import Basic, Expr, default_sort_key
 from symign.algebra.asymptotics import limit_at
 from symign.algebra.binders import BINDERS, LIMITS, sides_of
 from symign.algebra.building import as_rational
+from symign.algebra.inspection import holds
 from symign.algebra.rational import is_zero
 from symign.core.expressions import exact
 from symign.numerics.balls import Ball, Value, as_ball, identity
-from symign.numerics.derivatives import derivative_of, differentiated
+from symign.numerics.derivatives import derivative_of, differentiated, refuse_spikes
 from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.integration.cubature import cubature
 from symign.numerics.integration.integrals import integrate
@@ -39,6 +40,8 @@ def bind(node: Basic) -> Meaning | None:
     # A node of a higher package supplies its own digits: `numerical_method()` returns its `Meaning`.
     if hasattr(node, "numerical_method"):
         return node.numerical_method()
+    if holds(node, sp.Derivative) and holds(node, sp.Integral):
+        refuse_spikes(node)
     if isinstance(node, BINDERS):
         return _over_range(node)
     if isinstance(node, LIMITS):

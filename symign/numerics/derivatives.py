@@ -39,6 +39,21 @@ def derivative_of(node: sp.Derivative, binder: Binder) -> Meaning:
     return _checked([*stages, last], list(dict.fromkeys(node.variables)), binder)
 
 
+def refuse_spikes(node: Basic) -> None:
+    """Under an integral, the derivative of the jump u/|u| has a mass at u = 0 that no formula shows."""
+    real = {one: Dummy(real=True) for one in node.atoms(sp.Symbol) if not one.is_real}
+    integrated = {real.get(one, one) for integral in node.atoms(sp.Integral) for one in integral.variables}
+    for part in node.atoms(sp.Derivative) if integrated else ():
+        function = differentiated(part.expr).xreplace(real)
+        if not (function.has(sp.Abs) and S(part.derivative_count).is_Integer):
+            continue
+        for variable in (real.get(one, one) for one in part.variables):
+            poles = {abs(power.base) for power in function.atoms(sp.Pow) if power.exp.is_negative}
+            if any(kink.has(variable) and kink.has(*integrated) for kink in function.atoms(sp.Abs) & poles):
+                raise UnsupportedError(f"{part} may have a spike under the integral; split it at the kink")
+            function = _derivative(sp.Derivative(function, variable))
+
+
 def _derivative(node: sp.Derivative) -> Expr:
     function = differentiated(node.expr)
     for variable, order in node.variable_count:

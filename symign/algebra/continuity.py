@@ -41,6 +41,18 @@ def is_regular(e: Basic, variable: Symbol, at: dict[Symbol, Expr] | None = None)
     return _is_shown(e, (variable, *(at or ())), at or {}, _SPECIAL)
 
 
+def has_no_singular_point(node: Expr, variable: Symbol) -> bool:
+    """Stricter than continuity: but for a modulus, the formula is analytic on the range of the variable."""
+    if not node.has(variable) or node == variable:
+        return True
+    if isinstance(node, sp.log | sp.loggamma) or (node.is_Pow and not (node.exp.is_Integer and node.exp > 0)):
+        if not is_positive(node.args[0]):
+            return False
+    elif not isinstance(node, sp.Add | sp.Mul | sp.Pow | sp.Abs | sp.exp | sp.cosh):
+        return False
+    return all(has_no_singular_point(part, variable) for part in node.args)
+
+
 def _is_shown(e: Basic, moving: tuple[Symbol, ...], at: dict[Symbol, Expr], smooth: _Smooth) -> bool:
     if e.is_Symbol or not e.has(*moving):
         return True

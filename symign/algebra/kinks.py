@@ -9,6 +9,8 @@ from symign.algebra.inspection import NOT_FINITE
 
 KINKS = (sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min, sp.Piecewise)
 STAIRS = (sp.floor, sp.ceiling, sp.frac, sp.Mod)
+# A modulus is left out, as it has a derivative of its own, which has no value at the kink.
+BREAKS = tuple(kind for kind in (*KINKS, *STAIRS) if kind is not sp.Abs)
 # The signs of lhs − rhs at which each relation holds.
 ALLOWED_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
@@ -21,3 +23,8 @@ def switches_of(node: Basic) -> list[Expr]:
         return []
     sides = [side for side in node.args if isinstance(side, Expr) and side not in NOT_FINITE]
     return [first - second for first, second in combinations(sides, 2)]
+
+
+def switching_part(node: Basic) -> Basic:
+    """What decides the branch of a kinked node: the conditions of a Piecewise, and else the whole."""
+    return sp.Tuple(*(case.cond for case in node.args)) if isinstance(node, sp.Piecewise) else node

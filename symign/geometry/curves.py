@@ -4,23 +4,9 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
-from sympy import (
-    Add,
-    Expr,
-    Function,
-    Heaviside,
-    ImmutableMatrix,
-    Mod,
-    Piecewise,
-    Rel,
-    S,
-    Symbol,
-    ceiling,
-    floor,
-    frac,
-    sign,
-)
+from sympy import Add, Expr, Function, Heaviside, ImmutableMatrix, Piecewise, Rel, S, Symbol, sign
 
+from symign.algebra.kinks import STAIRS
 from symign.algebra.signs import is_nonnegative
 from symign.calculus.supports import put, ranged
 from symign.calculus.variational.jumps import branches_meet
@@ -74,7 +60,7 @@ def length(metric: ImmutableMatrix, coordinates: Sequence[Symbol], curve: Any, o
 
 
 def _refuse_leaps(path: list[Expr], time: Symbol) -> None:
-    steps = (node for one in path for node in one.atoms(Heaviside, sign, floor, ceiling, frac, Mod))
+    steps = (node for one in path for node in one.atoms(Heaviside, sign, *STAIRS))
     leaps = [node for node in steps if node.has(time)]
     for cases in (node for one in path for node in one.atoms(Piecewise)):
         switches = (switch for switch in cases.atoms(Rel) if switch.has(time))

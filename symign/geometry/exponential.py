@@ -13,9 +13,10 @@ from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
 from symign.calculus.supports import put, ranged
 from symign.calculus.variational.isolate import isolate
-from symign.core.functionals import Mass, Mean
+from symign.core.functionals import Mean
 from symign.core.parameters import Range, fresh
 from symign.geometry.elimination import solutions
+from symign.geometry.volumes import mass_of
 from symign.models.model import Model
 from symign.models.ranks import has_full_rank, is_independent
 from symign.models.statistics import separate
@@ -103,8 +104,7 @@ def _recognised(model: Model, timeout: float | None) -> ExponentialFamily:
         statistics, natural, log_carrier, constant, zeros = separate(model)
     except UnsupportedError as error:
         raise UnsupportedError(f"not recognised as an exponential family: {error}") from None
-    member = model(*parameters)
-    mass = closed_form(Mass(member))
+    mass = mass_of(model)
     if not is_zero(mass - 1):
         refusal = UnsupportedError if mass.has(Integral, Sum) else InputError
         raise refusal(f"an exponential family needs mass 1, but the mass comes out as {mass}: divide by it")
@@ -119,7 +119,7 @@ def _recognised(model: Model, timeout: float | None) -> ExponentialFamily:
     fixed, moving = constant.expand(log=False).as_independent(*parameters, as_Add=True)
     potential = tidy(-moving)
     if len(natural) > len(parameters):
-        mean = tuple(tidy(closed_form(Mean(one, member))) for one in statistics)
+        mean = tuple(tidy(closed_form(Mean(one, model(*parameters)))) for one in statistics)
     else:
         gradient = ImmutableMatrix([potential.diff(one) for one in parameters])
         rows = slopes.T.row_join(gradient).applyfunc(normal).tolist()

@@ -24,6 +24,7 @@ from sympy import (
 )
 
 from symign.algebra.inspection import NOT_FINITE
+from symign.algebra.kinks import STAIRS, switching_part
 from symign.algebra.rational import expand_log, is_zero, normal
 from symign.algebra.signs import is_positive
 from symign.algebra.tidy import tidy
@@ -31,14 +32,14 @@ from symign.calculus.integrands import Total
 from symign.calculus.integrate import closed_form
 from symign.calculus.members import lower
 from symign.calculus.supports import Cell, partition, put
-from symign.core.functionals import Mass
 from symign.core.members import Member
-from symign.geometry.slopes import KINKS, slope
+from symign.geometry.slopes import ROUGH, slope
 from symign.geometry.tensors import SKEWNESS, Index, Tensor
+from symign.geometry.volumes import mass_of
 from symign.models.model import Model, SampleModel
 from symign.runtime.errors import InputError, UnsupportedError
 
-_JUMPS = (Piecewise, sympy.floor, sympy.ceiling, sympy.frac, sympy.Mod, sympy.DiracDelta)
+_JUMPS = (Piecewise, *STAIRS, sympy.DiracDelta)
 
 
 def fisher_metric(model: Model) -> ImmutableMatrix:
@@ -87,7 +88,7 @@ def _between_special_values(density: Expr, model: Model) -> Expr:
 
 def _of_sample(model: Model, n: Expr, order: int) -> dict[Index, Expr]:
     """The scores of n copies add up, and those of two copies are correlated only through the mass."""
-    own, mass = _score_moments(model, order), closed_form(Mass(model(*model.parameters)))
+    own, mass = _score_moments(model, order), mass_of(model)
     if mass.has(S.Infinity):
         raise UnsupportedError("the mass may be infinite, and then a sample has no Fisher metric")
     slopes = [tidy(mass.diff(parameter)) for parameter in model.parameters]
@@ -153,7 +154,7 @@ def _in_cell(
                 return bend(index)
             # T_ijk = ∂_i g_jk + ∂_j g_ik + ∂_k g_ij − 2 bend_ijk.
             parts = [(i, tidy(bend(rest))) for i, rest in _each_apart(index)]
-            if not any(part.has(Integral, Sum, *KINKS, *NOT_FINITE) for _, part in parts):
+            if not any(part.has(Integral, Sum, *ROUGH, *NOT_FINITE) for _, part in parts):
                 rates = [slope(part, parameters[i]) for i, part in parts]
                 return normal(Add(*rates) - 2 * bend(index))
         return integral(Mul(*(derivative(logarithm, (i,)) for i in index)))
@@ -187,8 +188,7 @@ def _check_regular(member: Member, cells: Sequence[Cell], parameters: Sequence[S
     for cell in cells:
         value = cell.values[member]
         for node in value.atoms(*_JUMPS):
-            breaks = sympy.Tuple(*(case for _, case in node.args)) if isinstance(node, Piecewise) else node
-            if breaks.has(*parameters):
+            if switching_part(node).has(*parameters):
                 raise UnsupportedError(f"cannot tell whether {node} jumps as the parameters vary")
         for variable, low, high in cell.limits():
             for end, sign in ((low, 1), (high, -1)):

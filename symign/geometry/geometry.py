@@ -14,7 +14,7 @@ from symign.core.expressions import as_expression, as_list, exact
 from symign.core.seam import as_latex
 from symign.geometry import curves
 from symign.geometry.curvature import Connection
-from symign.geometry.distance import distance
+from symign.geometry.distances.distance import distance
 from symign.geometry.exponential import ExponentialFamily, exponential_family
 from symign.geometry.fisher import fisher_metric, skewness_tensor
 from symign.geometry.metrics import as_coordinates, as_metric, kinks, positive_pivots

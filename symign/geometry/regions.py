@@ -6,8 +6,8 @@ from itertools import product
 from sympy import And, Basic, Expr, Integral, Max, Min, Or, Piecewise, S, Symbol, exp, log
 
 from symign.algebra.rational import normal
-from symign.algebra.signs import assuming, decide, is_negative, is_positive, refine
-from symign.calculus.supports import outermost_first, put
+from symign.algebra.signs import assuming, is_negative, is_positive, refine
+from symign.calculus.supports import outermost_first, put, settled
 from symign.core.parameters import Parameter, Range, fresh, range_of
 
 Limits = tuple[Symbol, Expr, Expr]
@@ -122,8 +122,7 @@ def solved(positives: Sequence[Expr], order: Sequence[Symbol]) -> tuple[list[Lim
     for index, (variable, low, high) in enumerate(limits):
         with assuming(*(margin > 0 for margin in margins(limits[:index]) if not is_positive(margin))):
             limits[index] = (variable, refine(low), refine(high))
-    truths = [(margin > 0, decide(margin > 0)) for margin in positives]
-    return limits, And(*(condition if truth is None else truth for condition, truth in truths))
+    return limits, And(*(settled(margin > 0) for margin in positives))
 
 
 def integral_where(body: Expr, region: Region, condition: Basic) -> Expr:

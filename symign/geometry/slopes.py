@@ -3,23 +3,12 @@
 from functools import lru_cache
 
 import sympy as sp
-from sympy import Add, Expr, Integral, Mul, Piecewise, Pow, S, Sum, Symbol
+from sympy import Add, Expr, Integral, Mul, Pow, S, Sum, Symbol
 
+from symign.algebra.kinks import KINKS, STAIRS, switching_part
 from symign.runtime.errors import UnsupportedError
 
-KINKS = (
-    Piecewise,
-    sp.Abs,
-    sp.sign,
-    sp.Max,
-    sp.Min,
-    sp.Heaviside,
-    sp.floor,
-    sp.ceiling,
-    sp.frac,
-    sp.Mod,
-    sp.DiracDelta,
-)
+ROUGH = (*KINKS, *STAIRS, sp.DiracDelta)
 # The signs of the neighbours of higher and of lower order in the derivative of a Bessel function.
 _BESSEL = {sp.besseli: (1, 1), sp.besselj: (-1, 1), sp.bessely: (-1, 1), sp.besselk: (-1, -1)}
 
@@ -74,8 +63,7 @@ def _of_atom(atom: Expr, symbol: Symbol) -> Expr:
         # Unlike sign(u), this has no value at the kink.
         return _product(slope(atom.args[0], symbol), atom, Pow(atom.args[0], -1, evaluate=False))
     for node in sp.preorder_traversal(atom):
-        switch = sp.Tuple(*(case.cond for case in node.args)) if isinstance(node, Piecewise) else node
-        if isinstance(node, KINKS) and symbol in switch.free_symbols:
+        if isinstance(node, ROUGH) and symbol in switching_part(node).free_symbols:
             raise UnsupportedError(
                 f"{node} may have no derivative in {symbol}: narrow the range of {symbol} to one case"
             )

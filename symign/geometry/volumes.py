@@ -1,4 +1,4 @@
-"""Integrals of a volume element, and whether they are finite."""
+"""Integrals of a density or a volume element, and whether they are finite."""
 
 from sympy import Expr, Integral, Mul, Piecewise, S, Sum, sqrt
 
@@ -7,7 +7,9 @@ from symign.algebra.building import multiplied, power
 from symign.algebra.signs import is_positive
 from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
+from symign.core.functionals import Mass
 from symign.geometry.regions import Region, free_ends, integral
+from symign.models.model import Model
 from symign.numerics.evaluate import evaluate
 from symign.runtime.errors import PrecisionError, UnsupportedError
 
@@ -19,6 +21,11 @@ def root(square: Expr) -> Expr:
     if all(is_positive(base) for base, _ in pairs):
         return tidy(multiplied(*(power(base, exponent / 2) for base, exponent in pairs)))
     return tidy(sqrt(square))
+
+
+def mass_of(model: Model) -> Expr:
+    """As a formula in the parameters, closed if it can be."""
+    return closed_form(Mass(model(*model.parameters)))
 
 
 def volume(element: Expr, region: Region) -> Expr:

@@ -10,12 +10,11 @@ from symign.algebra.rational import is_zero
 from symign.algebra.tidy import tidy
 from symign.calculus.integrate import closed_form
 from symign.core.expressions import as_list
-from symign.core.functionals import Mass
 from symign.core.seam import as_latex
 from symign.geometry.geometry import Geometry
 from symign.geometry.metrics import sampled_values
 from symign.geometry.regions import integral, ranges
-from symign.geometry.volumes import is_finite
+from symign.geometry.volumes import is_finite, mass_of
 from symign.inference.data import Observations
 from symign.inference.intake import read
 from symign.models.model import Model
@@ -91,7 +90,7 @@ def _compared(models: Sequence[Model], data: Any) -> Comparison:
 def _weighed(model: Model, data: Observations | None) -> tuple[Expr, Expr]:
     """The volume, and the integral of the likelihood over it."""
     member = model(*model.parameters)
-    mass = closed_form(Mass(member))
+    mass = mass_of(model)
     if not _is_one(mass):
         raise InputError(f"the model {model.name} has mass {mass}, and a comparison needs mass 1")
     geometry = Geometry(model, timeout=None)

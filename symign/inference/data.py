@@ -6,17 +6,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from sympy import (
-    Abs,
     Add,
     Basic,
     Expr,
     Function,
-    Heaviside,
     IndexedBase,
     Integer,
     Max,
     Min,
-    Piecewise,
     Poly,
     S,
     Sum,
@@ -25,9 +22,9 @@ from sympy import (
     exp,
     floor,
     log,
-    sign,
 )
 
+from symign.algebra.kinks import KINKS
 from symign.calculus.supports import put
 from symign.core.samples import as_size, unused
 from symign.inference.evidence.data_sums import data_sum
@@ -40,7 +37,7 @@ Row = tuple[Expr, ...]
 # Up to these numbers of distinct rows a sum is written out, which shows its peaks and kinks to quadrature.
 _FEW_CONSTANTS, _FEW_ELEMENTARY, _FEW_TERMS, _MOST_TERMS = 12, 8, 200, 5000
 _SMALL_VALUE = 1000
-_KINKS = (Abs, Piecewise, Max, Min, sign, Heaviside, floor, ceiling)
+_KINKS = (*KINKS, floor, ceiling)
 
 
 @dataclass(frozen=True)

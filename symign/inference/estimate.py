@@ -5,10 +5,9 @@ from typing import Any
 from sympy import Basic, Expr, Sum, Symbol
 
 from symign.algebra.signs import assuming, is_nonnegative, is_positive
-from symign.calculus.integrate import closed_form
 from symign.core.expressions import as_expression, exact
-from symign.core.functionals import Mass
 from symign.geometry.regions import ranges
+from symign.geometry.volumes import mass_of
 from symign.inference.data import Observations
 from symign.inference.evidence.objective import objective
 from symign.inference.intake import observations
@@ -61,8 +60,7 @@ def _by_bare_sum(model: Model, data: Observations, order: Expr, digits: int) -> 
     remedy = 'the sum of p(x_i)^delta suits location models only; give `truth`, such as "plug-in"'
     if not (is_positive(order) and is_nonnegative(1 - order)):
         raise InputError(f"for continuous data without `truth`, delta must lie in [0, 1], but it is {order}")
-    member = model(*model.parameters)
-    if model.support.has(*model.parameters) or closed_form(Mass(member)).has(*model.parameters):
+    if model.support.has(*model.parameters) or mass_of(model).has(*model.parameters):
         raise UnsupportedError(f"the support or the mass of {model.name} is not shown to be fixed: {remedy}")
     total = data.written_out(model.density**order)
     try:

@@ -10,13 +10,12 @@ from sympy.logic.boolalg import Boolean, to_nnf
 
 from symign.algebra.rational import expand_log, is_zero
 from symign.algebra.signs import assuming, decide
-from symign.calculus.integrate import closed_form
 from symign.core.claims import Less, LessEqual, Proportional
 from symign.core.expressions import as_expression, exact
-from symign.core.functionals import Mass
 from symign.core.members import Member
 from symign.core.seam import as_latex
 from symign.geometry.regions import integral_where, margins, ranges
+from symign.geometry.volumes import mass_of
 from symign.inference.action import checked_settings
 from symign.inference.laws import quantiles
 from symign.inference.laws.law import Law, tidied, where
@@ -84,7 +83,7 @@ class Posterior:
             )
 
         def work() -> Expr:
-            if not is_zero((mass := closed_form(Mass(self.model(*self.parameters)))) - 1):
+            if not is_zero((mass := mass_of(self.model)) - 1):
                 raise InputError(f"the marginal likelihood needs a model of mass 1, but its mass is {mass}")
             if self._prior.condition is S.false:
                 raise NoValueError("the prior is improper, so the marginal likelihood has no scale")

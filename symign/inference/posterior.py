@@ -7,11 +7,11 @@ from sympy import Expr, Integral, Piecewise, S, Sum, Symbol
 
 from symign.algebra.signs import assuming, is_positive
 from symign.algebra.tidy import tidy
-from symign.calculus.integrate import closed_form
 from symign.core.expressions import as_expression, as_list
 from symign.core.functionals import Deviation, Mass
 from symign.core.parameters import range_of
 from symign.core.spaces import Density, Empirical
+from symign.geometry.volumes import mass_of
 from symign.inference.action import checked_settings, direct_likelihood
 from symign.inference.evidence.objective import Objective, objective
 from symign.inference.intake import observations
@@ -123,7 +123,7 @@ def _is_bounded(model: Model, delta: Expr) -> bool:
     """Whether I_δ(p : t), which is at most c_p/(1 − δ) + c_t/δ, is bounded over the model."""
     if not (is_positive(delta) and is_positive(1 - delta)):
         return False
-    return not closed_form(Mass(model(*model.parameters))).has(*model.parameters, Integral, Sum, S.Infinity)
+    return not mass_of(model).has(*model.parameters, Integral, Sum, S.Infinity)
 
 
 def _log_bayes_scale(fit: Objective, size: Expr, parameters: tuple[Symbol, ...]) -> Expr:

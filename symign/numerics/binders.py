@@ -1,10 +1,10 @@
 """Nodes that bind a variable: integrals, sums, products, limits and derivatives."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
 import sympy as sp
-from flint import ctx, fmpq
+from flint import fmpq
 from sympy import Basic, Expr, default_sort_key
 
 from symign.algebra.asymptotics import limit_at
@@ -13,13 +13,14 @@ from symign.algebra.building import as_rational
 from symign.algebra.inspection import holds
 from symign.algebra.rational import is_zero
 from symign.core.expressions import exact
-from symign.numerics.balls import Ball, Value, as_ball, identity
+from symign.numerics.balls import Ball, Value, as_ball
 from symign.numerics.derivatives import derivative_of, differentiated, refuse_spikes
 from symign.numerics.integrand import Curve, Integrand
 from symign.numerics.integration.cubature import cubature
 from symign.numerics.integration.integrals import integrate
 from symign.numerics.integration.quadrature import tolerance
 from symign.numerics.integration.shadows import hidden_places, with_shadows
+from symign.numerics.memory import remembering
 from symign.numerics.operations import Operation
 from symign.numerics.program import Meaning, Program, ball_of, value_of
 from symign.numerics.summation.sums import add_up, multiply_out
@@ -32,7 +33,6 @@ _METHODS: dict[type, Callable[[Curve], Ball]] = {
     sp.Sum: add_up,
     sp.Product: multiply_out,
 }
-_MOST_KNOWN = 2000
 
 
 @lru_cache(maxsize=512)
@@ -84,20 +84,6 @@ def _over_range(node: Basic) -> Meaning:
     integrand = Integrand(function, variable, outer[1], outer[2], bind)
     value = remembering(lambda values: method(Curve(integrand, values)))
     return Operation("binder", value, raw=True), integrand.symbols
-
-
-def remembering(work: Callable[[Sequence[Value]], Ball]) -> Callable[..., Ball]:
-    """The moments of one density share their normaliser, and their inner integrals at each node."""
-    known: dict[Hashable, Ball] = {}
-
-    def value(*values: Value) -> Ball:
-        if (key := (ctx.prec, *map(identity, values))) not in known:
-            if len(known) >= _MOST_KNOWN:
-                known.clear()
-            known[key] = work(values)
-        return known[key]
-
-    return value
 
 
 def _separated(function: Expr, variable: Basic) -> tuple[Expr, Expr]:

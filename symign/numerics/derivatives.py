@@ -11,15 +11,13 @@ from flint import fmpq
 from sympy import Basic, Dummy, Expr, S, default_sort_key, preorder_traversal
 
 from symign.algebra.binders import BINDERS
-from symign.algebra.kinks import KINKS, STAIRS
+from symign.algebra.kinks import BREAKS, switching_part
 from symign.numerics.balls import Value, as_ball, number_in
 from symign.numerics.operations import Operation
 from symign.numerics.program import Binder, Meaning, Program
 from symign.numerics.zeta_derivatives import with_zeta_derivatives
 from symign.runtime.errors import UnsupportedError
 
-# A modulus has a derivative of its own, which has no value at the kink.
-_BREAKS = tuple(kind for kind in (*KINKS, *STAIRS) if kind is not sp.Abs)
 _WAVES = (sp.sin, sp.cos, sp.sinc, sp.besselj, sp.bessely, sp.I)
 _STEPS = (fmpq(1, 2**20), fmpq(1, 2**32))
 
@@ -75,8 +73,7 @@ def _check_differentiable(function: Expr, variable: Basic) -> None:
     for part in preorder_traversal(function):
         if variable not in part.free_symbols:
             continue
-        switch = sp.Tuple(*(case.cond for case in part.args)) if isinstance(part, sp.Piecewise) else part
-        if isinstance(part, _BREAKS) and switch.has(variable):
+        if isinstance(part, BREAKS) and switching_part(part).has(variable):
             raise UnsupportedError(
                 f"{part} may have no derivative in {variable}; differentiate it case by case"
             )

@@ -15,7 +15,7 @@ from symign.core.functionals import KL, Deviation, Entropy, Mass
 from symign.core.parameters import Range, fresh, range_of
 from symign.core.spaces import Functional
 from symign.core.steps import Step
-from symign.geometry.geodesic_distance import GeodesicDistance
+from symign.geometry.distances.inert import GeodesicDistance
 from symign.geometry.geometry import Geometry
 from symign.models.model import Model
 from symign.notation.text import escape

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq, fmpq_poly
 from sympy import Expr, Rational, Symbol, sqrt
 
+from symign.algebra.building import as_rational
 from symign.calculus.variational.isolate import isolate
-from symign.numerics.balls import PRECISION_LOCK, as_rational
+from symign.numerics.balls import PRECISION_LOCK
 from symign.runtime.errors import SymignError
 from symign.verification.constraints import coefficients
 from symign.verification.landscape import Landscape, Spot

@@ -8,9 +8,9 @@ from sympy import Matrix, Rational, diag, exp, log, oo, pi, sqrt
 
 import symign as si
 from symign.geometry.curves import geodesic_equations
-from symign.geometry.distance import distance
+from symign.geometry.distances.distance import distance
+from symign.geometry.distances.inert import GeodesicDistance
 from symign.geometry.distances.patches import Patch
-from symign.geometry.geodesic_distance import GeodesicDistance
 from symign.runtime.errors import InputError, PrecisionError, UnsupportedError
 
 x, y, z = (si.Parameter(name) for name in "xyz")

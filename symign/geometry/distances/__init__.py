@@ -1,1 +1,5 @@
-"""The rules and the numerical methods behind the Fisher–Rao distance."""
+"""The Fisher–Rao distance.
+
+Start at `distance`, which tries the closed forms of `primitives` and `space_forms`. Failing those it gives
+the node in `inert`, whose digits come from `geodesic_solver` once `minimality` finds no shorter curve.
+"""

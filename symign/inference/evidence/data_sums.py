@@ -1,6 +1,6 @@
 """A sum over the data as one node, with its digits and its bounds."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from math import prod
 from typing import Any
@@ -9,11 +9,12 @@ from flint import arb, ctx, fmpq
 from sympy import Add, Basic, Dummy, Expr, Mul, S, Symbol, Tuple, default_sort_key
 
 from symign.core.spaces import Node
-from symign.geometry.slopes import KINKS
+from symign.geometry.slopes import ROUGH
 from symign.inference.evidence.clusters import MOST_BITS, SERIES_RULES, taylor_series
 from symign.inference.evidence.tallies import BLOCK, Tally
 from symign.numerics.balls import ONE, ZERO, Value, as_ball, identity
 from symign.numerics.binders import bind
+from symign.numerics.memory import Memory
 from symign.numerics.operations import ADD, Operation
 from symign.numerics.program import Program
 from symign.numerics.steps import Step, apply, run_carefully, run_on_lists
@@ -112,24 +113,17 @@ class _Summation:
         self._is_plain = [step.target for step in self._moving[-1:]] == self._program.outputs[:1] and not any(
             step.operation.raw for step in self._moving
         )
-        self._known: dict[Hashable, Any] = {}
+        # The integrals of one posterior ask for the sum at the same points.
+        self._memory = Memory(_MOST_KNOWN)
         self._constant: tuple[int, Value] = (0, None)
 
     def __call__(self, *values: Value) -> Value:
         if values:
-            return self._remembered(tuple(map(identity, values)), lambda: self._total(values))
+            return self._memory.recall(tuple(map(identity, values)), lambda: self._total(values))
         if self._constant[0] < ctx.prec:
             with ctx.workprec(max(2 * ctx.prec, _CONSTANT_BITS)):
                 self._constant = (ctx.prec, self._total(values))
         return self._constant[1]
-
-    def _remembered(self, key: Hashable, work: Callable[[], Any]) -> Any:
-        """The integrals of one posterior ask for the sum at the same points."""
-        if (key := (ctx.prec, key)) not in self._known:
-            if len(self._known) >= _MOST_KNOWN:
-                self._known.clear()
-            self._known[key] = work()
-        return self._known[key]
 
     def _total(self, values: Sequence[Value]) -> Value:
         registers = self._program.start([*values, *(column[0] for column in self._tally.columns)])
@@ -170,7 +164,7 @@ class _Summation:
     def span(self, *sources: Span) -> Span:
         """Bounds on the sum and its slope, from boxes of rows, so that quadrature can miss no mode."""
         key = tuple(part and (part is NOTHING, *map(identity, part)) for one in sources for part in one[:3])
-        return self._remembered(("span", key), lambda: self._sharpened(self._span(sources), sources))
+        return self._memory.recall(("span", key), lambda: self._sharpened(self._span(sources), sources))
 
     def _sharpened(self, crude: Span, sources: Sequence[Span]) -> Span:
         """Near a peak the boxes' slopes cancel, so there one slope is summed and the next one bounded."""
@@ -189,7 +183,7 @@ class _Summation:
         if len(self._tally.counts) < _FEW_FOR_SLOPES:
             return None
         derivative = self._node._eval_derivative(self.symbols[0])
-        if not isinstance(derivative, DataSum) or not derivative.free_symbols or derivative.has(*KINKS):
+        if not isinstance(derivative, DataSum) or not derivative.free_symbols or derivative.has(*ROUGH):
             return None
         return _Summation(derivative)
 

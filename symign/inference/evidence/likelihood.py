@@ -25,7 +25,7 @@ from symign.algebra.signs import assuming, decide, is_negative, is_nonnegative, 
 from symign.calculus.members import lower
 from symign.calculus.supports import outermost_first, put, ranged
 from symign.core.parameters import range_of
-from symign.geometry.regions import Region
+from symign.geometry.regions import Limits, Region
 from symign.inference.data import Observations
 from symign.inference.evidence.data_sums import DataSum
 from symign.models.model import Model
@@ -91,6 +91,15 @@ def _has_value(node: DataSum) -> bool:
     except NoValueError:
         return False
     return True
+
+
+def widest_support(model: Model) -> list[Limits]:
+    """The support, with each end that moves with the parameters put at infinity."""
+    moving = model.parameters
+    return [
+        (x, S.NegativeInfinity if low.has(*moving) else low, S.Infinity if high.has(*moving) else high)
+        for x, low, high in model.support
+    ]
 
 
 def margins(model: Model, data: Observations) -> list[Expr]:

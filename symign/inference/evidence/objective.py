@@ -13,6 +13,7 @@ from symign.core.functionals import Deviation, Mass
 from symign.core.members import Member
 from symign.core.spaces import Empirical
 from symign.geometry.regions import Region
+from symign.geometry.volumes import mass_of
 from symign.inference.data import Observations
 from symign.inference.evidence.likelihood import cut_region, log_likelihood, margins
 from symign.inference.evidence.smoothing import smoothed, smoothed_mean_log, smoothed_overlap
@@ -57,10 +58,6 @@ def objective(model: Model, data: Observations | None, delta: Any = 0, truth: An
     return _from_frequencies(model, data, order)
 
 
-def _mass(model: Model) -> Expr:
-    return closed_form(Mass(model(*model.parameters)))
-
-
 def _where(condition: Basic, value: Expr, otherwise: Expr = S.Infinity) -> Expr:
     return value if condition is S.true else Piecewise((value, condition), (otherwise, True))
 
@@ -68,7 +65,7 @@ def _where(condition: Basic, value: Expr, otherwise: Expr = S.Infinity) -> Expr:
 def _from_likelihood(model: Model, data: Observations) -> Objective:
     region, condition = cut_region(model.parameters, margins(model, data))
     total = log_likelihood(model, data)
-    deviation = _mass(model) - Add(*(term / data.size for term in Add.make_args(total)))
+    deviation = mass_of(model) - Add(*(term / data.size for term in Add.make_args(total)))
     is_whole = model.discrete and not data.is_symbolic
     if is_whole:
         shares = {Integer(times) / data.size: rows for times, rows in data.multiplicities().items()}
@@ -87,7 +84,7 @@ def _from_frequencies(model: Model, data: Observations, order: Expr) -> Objectiv
     if not data.is_symbolic and is_positive(1 - order) and (is_negative(order) or is_positive(order)):
         density = member.at(model.variables) if gaps and is_positive(order) else lower(model.density)
         overlap = data.total(density**order, 1 - order) / data.size ** (1 - order)
-        deviation = (order * _mass(model) + 1 - order - overlap) / (order * (1 - order))
+        deviation = (order * mass_of(model) + 1 - order - overlap) / (order * (1 - order))
         return Objective(_where(condition, deviation), total, region)
     if len(model.variables) > 1:
         raise UnsupportedError(f"the deviation of order {order} from these data needs a single variable")
@@ -112,13 +109,13 @@ def _from_density(model: Model, data: Observations | None, order: Expr, truth: A
     with assuming(*(gap >= 0 for gap in gaps if gap.free_symbols)):
         if data is not None and isinstance(truth, str) and truth == "smoothed":
             # No rule closes an integral over a mixture, and trying takes long.
-            if _mass(model) == 1 and (overlap := smoothed_overlap(model, data, order)) is not None:
+            if mass_of(model) == 1 and (overlap := smoothed_overlap(model, data, order)) is not None:
                 value = (1 - overlap) / (order * (1 - order))
             elif order == 0 and (cross := smoothed_mean_log(model, data)) is not None:
                 entropy = -Integral(target.density * log(target.density), *target.support)
-                value = _mass(model) - 1 - entropy - cross
+                value = mass_of(model) - 1 - entropy - cross
             else:
-                masses = {lower(Mass(target)): S.One, lower(Mass(model(*model.parameters))): _mass(model)}
+                masses = {lower(Mass(target)): S.One, lower(Mass(model(*model.parameters))): mass_of(model)}
                 value = lower(deviation).xreplace(masses)
         else:
             value = closed_form(deviation)

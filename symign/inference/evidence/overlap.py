@@ -9,11 +9,12 @@ from sympy import Add, Basic, Expr, Integral, S, Symbol, Tuple, default_sort_key
 
 from symign.core.spaces import Node
 from symign.inference.evidence.tallies import Sealed
-from symign.numerics.balls import ONE, ZERO, Value, as_ball, widened
-from symign.numerics.binders import bind, remembering
+from symign.numerics.balls import ONE, ZERO, Value, rounded_down, widened
+from symign.numerics.binders import bind
 from symign.numerics.integration.quadrature import tolerance
+from symign.numerics.memory import remembering
 from symign.numerics.operations import Operation
-from symign.numerics.program import Program, value_of
+from symign.numerics.program import Program, ball_of
 from symign.numerics.steps import run_on_lists
 
 # The step starts at half the kernels' width.
@@ -37,13 +38,13 @@ class Kernels(Sealed):
     def lattice(self, power: Expr, level: int) -> tuple[list[arb], list[arb]]:
         """The nodes that are new at this level, and density^power there, as far out as that can matter."""
         if (key := (ctx.prec, power, level)) not in self._lattices:
-            width, norm, exponent = (as_ball(value_of(one, bind)) for one in (self.width, self._norm, power))
+            width, norm, exponent = (ball_of(one, bind) for one in (self.width, self._norm, power))
             step, sums = width / (2 << level), dict[int, arb]()
             # What a kernel has beyond its reach is below 2^-precision, even to this power.
             reach = int(float((ctx.prec * 1.4 / exponent).sqrt() + 1) * (2 << level))
             for centre, times in self.centres:
-                place = as_ball(value_of(centre, bind)) / step
-                middle = int(place.mid().floor().unique_fmpz())
+                place = ball_of(centre, bind) / step
+                middle = rounded_down(place)
                 for k in range((middle - reach) | bool(level), middle + reach, 2 if level else 1):
                     sums[k] = sums.get(k, ZERO) + times * ((k - place) * (place - k) / (8 << 2 * level)).exp()
             heights = [(total / norm) ** exponent for total in sums.values()]

@@ -8,7 +8,7 @@ from symign.calculus.supports import put
 from symign.core.members import Member
 from symign.geometry.regions import Limits, stretched, unstretched
 from symign.inference.data import Observations
-from symign.inference.evidence.likelihood import log_terms
+from symign.inference.evidence.likelihood import log_terms, widest_support
 from symign.inference.evidence.overlap import Kernels, Overlap
 from symign.models.model import Model
 from symign.numerics.evaluate import evaluate
@@ -55,9 +55,7 @@ def smoothed_mean_log(model: Model, data: Observations) -> Expr | None:
 def _kernels(model: Model, data: Observations) -> tuple[Limits, Expr, Kernels]:
     if model.discrete or len(model.variables) > 1 or data.is_symbolic:
         raise UnsupportedError('truth="smoothed" needs numerical data of one continuous variable')
-    ((x, low, high),) = model.support
-    low = S.NegativeInfinity if low.has(*model.parameters) else low
-    high = S.Infinity if high.has(*model.parameters) else high
+    ((x, low, high),) = widest_support(model)
     if any(end in (low, high) for end in data.extremes(x)):
         raise InputError("an observation on the edge of the support cannot be smoothed: give a density")
     scale = stretched(x, low, high)

@@ -8,6 +8,7 @@ from flint import arb
 from sympy import Abs, Add, And, Basic, Expr, Integral, Not, Or, Piecewise, Pow, S, Sum, Symbol
 
 from symign.algebra.asymptotics import Tail, tail
+from symign.algebra.continuity import has_no_singular_point
 from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.signs import assuming, refine
 from symign.algebra.tidy import tidy
@@ -19,7 +20,6 @@ from symign.geometry.regions import Region, free_ends, inner_point, integral
 from symign.inference.evidence.data_sums import DataSum
 from symign.inference.evidence.overlap import Overlap
 from symign.inference.laws.conjugate import Match, recognised
-from symign.inference.optima.convexity import is_continuous
 from symign.numerics.balls import as_float
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import NoValueError, PrecisionError, UnsupportedError
@@ -164,7 +164,7 @@ class Law:
             return False
         (variable, low, high), formula = self.region[0], function * self.kernel
         inside = fresh(variable.name, Range(low, high), formula)
-        return is_continuous(put(formula, {variable: inside}), inside)
+        return has_no_singular_point(put(formula, {variable: inside}), inside)
 
     @cached_property
     def reciprocal(self) -> Expr:

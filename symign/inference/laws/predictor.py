@@ -9,6 +9,7 @@ from symign.calculus.supports import put, ranged
 from symign.core.members import Member
 from symign.core.samples import unused
 from symign.geometry.regions import integral, integral_where, margins
+from symign.inference.evidence.likelihood import widest_support
 from symign.inference.laws.law import Law, tidied, where
 from symign.models.model import Model
 from symign.runtime.errors import NoValueError, UnsupportedError
@@ -16,15 +17,7 @@ from symign.runtime.errors import NoValueError, UnsupportedError
 
 def predictor(model: Model, law: Law, delta: Expr) -> Member:
     """⟨p^δ⟩^(1/δ), or exp⟨log p⟩ at δ = 0, with means under `law`."""
-    parameters = model.parameters
-    support = [
-        (
-            x,
-            S.NegativeInfinity if low.has(*parameters) else low,
-            S.Infinity if high.has(*parameters) else high,
-        )
-        for x, low, high in model.support
-    ]
+    parameters, support = model.parameters, widest_support(model)
     inside = ranged(support, model.discrete, model.density, integral(law.kernel, law.region))
     moving = [put(margin, inside) >= 0 for margin in margins(model.support) if margin.has(*parameters)]
     if delta != 0 and not is_positive(delta):

@@ -10,10 +10,11 @@ from sympy import Symbol
 
 from symign.core.parameters import range_of
 from symign.inference.optima.axes import Axis
-from symign.inference.optima.descent import Box, Low, basin, descend, height
+from symign.inference.optima.descent import Low, basin, descend, height
 from symign.inference.optima.outskirts import is_clear
 from symign.numerics.balls import NAN, ONE
 from symign.numerics.landscape import Landscape
+from symign.numerics.scalar_fields import Box
 from symign.numerics.survey.intervals import sign
 from symign.runtime.errors import UnsupportedError
 

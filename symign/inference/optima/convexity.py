@@ -6,6 +6,7 @@ from itertools import permutations
 
 from sympy import Abs, Add, Expr, Mul, Pow, S, Symbol, cosh, exp, expand_mul, log, loggamma
 
+from symign.algebra.continuity import has_no_singular_point
 from symign.algebra.rational import expand_log, normal
 from symign.algebra.signs import is_nonnegative, is_positive
 from symign.core.parameters import Parameter, Range, fresh, range_of
@@ -18,18 +19,6 @@ _MOST_PARTS = 6
 def is_convex_somehow(function: Expr, unknowns: Sequence[Symbol]) -> bool:
     """Whether it is a sum of convex functions of linear forms, after a one-to-one change of coordinates."""
     return not function.has(Abs) and any(_is_convex(function, change) for change in _changes(unknowns))
-
-
-def is_continuous(node: Expr, variable: Symbol) -> bool:
-    """Whether the formula is shown to have no singular point inside the range of the variable."""
-    if not node.has(variable) or node == variable:
-        return True
-    if isinstance(node, log | loggamma) or (node.is_Pow and not (node.exp.is_Integer and node.exp > 0)):
-        if not is_positive(node.args[0]):
-            return False
-    elif not isinstance(node, Add | Mul | Pow | Abs | exp | cosh):
-        return False
-    return all(is_continuous(part, variable) for part in node.args)
 
 
 def _changes(unknowns: Sequence[Symbol]) -> Iterator[dict[Symbol, Expr]]:
@@ -105,7 +94,7 @@ def _remove_log_beta(groups: dict[Expr, Expr]) -> None:
 def _bends_up(outer: Expr, on_half_line: bool) -> bool:
     z = _HALF_LINE if on_half_line else _LINE
     outer = outer.xreplace({_LINE: z})
-    if len(outer.atoms(log, exp)) > _MOST_PARTS or not is_continuous(outer, z):
+    if len(outer.atoms(log, exp)) > _MOST_PARTS or not has_no_singular_point(outer, z):
         return False
     weight = outer.coeff(loggamma(z))
     if weight.is_Rational and weight > 0:

@@ -9,9 +9,8 @@ from symign.inference.optima.axes import Axis
 from symign.numerics.balls import NAN, ONE, ZERO
 from symign.numerics.landscape import Landscape
 from symign.numerics.matrices import is_definite
+from symign.numerics.scalar_fields import Box
 from symign.numerics.survey.intervals import sign
-
-Box = list[tuple[arb, arb]]
 
 _MOST_STEPS = 120
 

@@ -1,6 +1,6 @@
 """Exact rules for the minimum in one parameter, whatever the values of the others."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from sympy import (
@@ -10,29 +10,21 @@ from sympy import (
     Dummy,
     Expr,
     Function,
-    Heaviside,
     Integral,
-    Max,
-    Min,
-    Mod,
     Mul,
     Ne,
-    Piecewise,
     Pow,
     Rational,
     S,
     Symbol,
-    ceiling,
     default_sort_key,
     exp,
     factor_terms,
-    floor,
-    frac,
     log,
     loggamma,
-    sign,
 )
 
+from symign.algebra.kinks import BREAKS
 from symign.algebra.rational import expand_log, normal
 from symign.algebra.signs import assuming, decide, is_negative, is_nonzero, is_positive, is_real
 from symign.calculus.variational.isolate import Root, isolate
@@ -41,7 +33,6 @@ from symign.runtime.errors import NoValueError
 
 # With more distinct functions and denominators than this, the common denominator is dear and seldom of use.
 _MOST_PARTS, _MOST_CONSTANTS, _MOST_DEGREE = 8, 5, 24
-_BREAKS = (Piecewise, sign, floor, ceiling, Heaviside, frac, Mod, Max, Min)
 
 
 def linear_root(expression: Expr, unknown: Symbol) -> Expr | None:
@@ -49,6 +40,11 @@ def linear_root(expression: Expr, unknown: Symbol) -> Expr | None:
     constant, rest = expression.as_independent(unknown, as_Add=True)
     slope, rest = rest.as_independent(unknown, as_Add=False)
     return -constant / slope if rest == unknown and slope.is_number and constant.is_number else None
+
+
+def linear_roots(parts: Iterable[Expr], unknown: Symbol) -> set[Expr]:
+    """Where those parts vanish that are linear in the unknown alone: for a location, at the observations."""
+    return {linear_root(part, unknown) for part in parts if part.free_symbols == {unknown}} - {None}
 
 
 def separated_terms(total: Expr, parameters: Sequence[Symbol]) -> Iterator[tuple[Expr, Expr]]:
@@ -135,7 +131,7 @@ def _is_small(moving: Expr, unknown: Symbol) -> bool:
 
 
 def has_breaks(expression: Expr, *unknowns: Symbol) -> bool:
-    return any(one.has(*unknowns) for one in expression.atoms(*_BREAKS))
+    return any(one.has(*unknowns) for one in expression.atoms(*BREAKS))
 
 
 def _is_restrictive(condition: Basic) -> bool:

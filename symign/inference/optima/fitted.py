@@ -11,10 +11,10 @@ from symign.core.spaces import Node
 from symign.geometry.regions import Region
 from symign.inference.evidence.tallies import Sealed
 from symign.inference.optima.global_minimum import global_minimum
-from symign.numerics.balls import as_ball, widened
+from symign.numerics.balls import widened
 from symign.numerics.binders import bind
 from symign.numerics.operations import Operation
-from symign.numerics.program import value_of
+from symign.numerics.program import ball_of
 
 _FIRST_DIGITS, _DOUBTFUL_DIGITS = 100, 3
 
@@ -73,7 +73,7 @@ class Fitted(Node):
 
     def numerical_method(self) -> tuple[Operation, Sequence[Basic]]:
         def ball() -> arb:
-            value = as_ball(value_of(exact(self._entry(ctx.dps + 2 * _DOUBTFUL_DIGITS)[1]), bind))
+            value = ball_of(exact(self._entry(ctx.dps + 2 * _DOUBTFUL_DIGITS)[1]), bind)
             return widened(value, value / 10 ** (ctx.dps + _DOUBTFUL_DIGITS))
 
         return Operation("constant", ball, raw=True), ()

@@ -11,7 +11,7 @@ from symign.core.parameters import range_of
 from symign.inference.optima.axes import Axis
 from symign.inference.optima.branch_and_bound import Search, not_shown, shown
 from symign.inference.optima.descent import Low, descend, height
-from symign.inference.optima.exact_rules import linear_root
+from symign.inference.optima.exact_rules import linear_roots
 from symign.numerics.balls import ONE, as_float, midpoint_of
 from symign.numerics.evaluate import enclose
 from symign.numerics.landscape import Landscape, number
@@ -99,8 +99,8 @@ def _covers(node: Integral, level: int) -> bool:
 def _centres(node: Integral) -> list[Expr]:
     """Where the linear parts of the integrand vanish: for a kernel estimate, these are the observations."""
     x = node.variables[0]
-    roots = {linear_root(part, x) for part in node.function.atoms(Add) if part.free_symbols == {x}}
-    return sorted(roots - {None} | ({S.Zero} if node.function.has(x**2) else set())) or [S.Zero]
+    roots = linear_roots(node.function.atoms(Add), x)
+    return sorted(roots | ({S.Zero} if node.function.has(x**2) else set())) or [S.Zero]
 
 
 def _trapezoid_rule(node: Integral, level: int) -> Iterator[tuple[Rational, Rational]]:

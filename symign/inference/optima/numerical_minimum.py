@@ -14,7 +14,7 @@ from symign.inference.optima.axes import Axis
 from symign.inference.optima.branch_and_bound import Search, not_shown, shown
 from symign.inference.optima.convexity import is_convex_somehow
 from symign.inference.optima.descent import Low, descend, height
-from symign.inference.optima.exact_rules import has_breaks, linear_root
+from symign.inference.optima.exact_rules import has_breaks, linear_roots
 from symign.inference.optima.integral_sums import minimum_through_integrals
 from symign.inference.optima.long_sums import moving_sums, rows, sampled, written_out
 from symign.inference.optima.outskirts import is_unbounded
@@ -59,8 +59,8 @@ def numeric_minimum(function: Expr, unknowns: Sequence[Symbol], digits: int) -> 
     digits += _SPARE_DIGITS
     # A sum over the data is left as one node only if it is known to be convex.
     few, is_long = sampled(function), bool(moving_sums(function))
-    marks = [_zeros(few.atoms(Add), one) for one in unknowns]
-    kinks = [_zeros({node.args[0] for node in function.atoms(Abs)}, one) for one in unknowns]
+    marks = [_inner_roots(few.atoms(Add), one) for one in unknowns]
+    kinks = [_inner_roots({node.args[0] for node in function.atoms(Abs)}, one) for one in unknowns]
     sizes = [abs(math.log(abs(one.p)) - math.log(one.q)) for one in few.atoms(Rational) if one]
     reach = _REACH + math.ceil(max(sizes, default=0))
 
@@ -109,11 +109,9 @@ def numeric_minimum(function: Expr, unknowns: Sequence[Symbol], digits: int) -> 
         return {one: pinned.get(one, as_float(x, digits)) for one, x in zip(unknowns, low.point, strict=True)}
 
 
-def _zeros(parts: set[Expr], unknown: Symbol) -> list[Expr]:
-    """Where the linear parts vanish inside the range: for a location, these are the observations."""
+def _inner_roots(parts: set[Expr], unknown: Symbol) -> list[Expr]:
     span = range_of(unknown)
-    roots = {linear_root(part, unknown) for part in parts if part.free_symbols == {unknown}}
-    return sorted(root for root in roots if root is not None and span.low < root < span.high)
+    return sorted(root for root in linear_roots(parts, unknown) if span.low < root < span.high)
 
 
 def _refuse_spikes(

@@ -12,9 +12,9 @@ from symign.core.expressions import as_expression, as_list, exact
 from symign.core.parameters import fresh, range_of
 from symign.geometry.distances import space_forms
 from symign.geometry.distances.angles import shorter_way_round
+from symign.geometry.distances.inert import GeodesicDistance
 from symign.geometry.distances.patches import Patch
 from symign.geometry.distances.primitives import arc_length
-from symign.geometry.geodesic_distance import GeodesicDistance
 from symign.geometry.metrics import kinks
 from symign.models.checks import check_values
 from symign.runtime.errors import InputError

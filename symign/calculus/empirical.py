@@ -7,7 +7,7 @@ from sympy import And, Basic, Dummy, Eq, Expr, Piecewise, Rational, S, Symbol
 
 from symign.algebra.inspection import found_in
 from symign.algebra.rational import is_zero
-from symign.calculus.supports import disjoint_branches
+from symign.calculus.conditions import disjoint_branches
 from symign.core.members import Member
 from symign.core.parameters import fresh, range_of
 from symign.core.spaces import Empirical

@@ -11,7 +11,8 @@ from symign.algebra.building import added, applied, divided, multiplied, power, 
 from symign.algebra.inspection import INFINITIES, contents, is_polynomial
 from symign.algebra.rational import normal
 from symign.algebra.signs import assuming, decide, is_negative
-from symign.calculus.supports import disjoint_branches, opposite, pinned, put, settled
+from symign.calculus.conditions import disjoint_branches, opposite, pinned
+from symign.calculus.supports import put, settled
 from symign.calculus.zeros import Zeros
 from symign.runtime.errors import NoValueError
 

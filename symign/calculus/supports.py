@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from itertools import groupby, islice, pairwise, product, takewhile
+from itertools import groupby, pairwise, product, takewhile
 from math import prod
 
 import sympy
@@ -16,15 +16,12 @@ from sympy import (
     Max,
     Min,
     Not,
-    Or,
     Piecewise,
-    Rational,
     Rel,
     S,
     Symbol,
     ceiling,
     floor,
-    ordered,
 )
 
 from symign.algebra.binders import SCOPES
@@ -39,8 +36,6 @@ from symign.runtime.errors import InputError, UnsupportedError
 
 # A finite box is searched for zeros up to the first size, and a table is written out up to the second.
 _POINTS_SEARCHED, _POINTS_LISTED = 64, 10_000
-_MOST_WITNESSES = 25
-_SHARES = tuple(Rational(k, 97) for k in (45, 2, 95, 20, 76))
 
 Limits = tuple[Symbol, Expr, Expr]
 
@@ -56,34 +51,6 @@ def settled(condition: Basic) -> Basic:
     """`condition`, or true or false where the ranges decide it."""
     truth = None if condition in (S.true, S.false) else decide(condition)
     return condition if truth is None else S(truth)
-
-
-def disjoint_branches(value: Expr) -> list[tuple[Expr, Basic]]:
-    """Each formula of a Piecewise, with the whole condition under which it is taken."""
-    if not isinstance(value, Piecewise):
-        return [(value, S.true)]
-    branches, remaining = [], S.true
-    for formula, case in value.args:
-        case = And(*map(settled, And.make_args(case)))
-        branches.append((formula, And(remaining, case)))
-        remaining = And(remaining, opposite(case))
-    return branches
-
-
-def opposite(condition: Basic) -> Basic:
-    """The negation, with no `Not` outside a relation."""
-    if isinstance(condition, And):
-        return Or(*map(opposite, condition.args))
-    if isinstance(condition, Or):
-        both = And(*map(opposite, condition.args))
-        return S.false if both.xreplace(pinned(And.make_args(both))) is S.false else both
-    return S.false if condition is S.true else Not(condition)
-
-
-def pinned(facts: Iterable[Basic]) -> dict[Symbol, Expr]:
-    """The symbols that equations among the facts set to a number."""
-    equations = ordered(fact for fact in facts if isinstance(fact, sympy.Eq))
-    return {one.lhs: one.rhs for one in equations if one.lhs.is_Symbol and one.rhs.is_Rational}
 
 
 def outermost_first(limits: Sequence[Limits]) -> list[Symbol]:
@@ -130,10 +97,10 @@ class Cell:
 
     def _tightest(self, bounds: tuple[Expr, ...], new: Expr, sign: int) -> tuple[Expr, ...]:
         if new is (S.NegativeInfinity if sign > 0 else S.Infinity) or any(
-            _holds(sign * new, sign * old, "<=") for old in bounds
+            is_ordered(sign * new, sign * old, "<=") for old in bounds
         ):
             return bounds
-        return (*(old for old in bounds if not _holds(sign * old, sign * new, "<=")), new)
+        return (*(old for old in bounds if not is_ordered(sign * old, sign * new, "<=")), new)
 
     def _gaps(self, variable: Symbol) -> list[Basic]:
         pairs = product(self.lows[variable], self.highs[variable])
@@ -196,26 +163,6 @@ class Cell:
             point[variable] = value.xreplace(point)
         return point
 
-    def witnesses(self) -> Iterator[dict[Symbol, Expr]]:
-        """A few points that lie inside the cell wherever it is occupied."""
-        return islice(self._spread(self.limits(), {}), _MOST_WITNESSES)
-
-    def _spread(self, limits: list[Limits], point: dict[Symbol, Expr]) -> Iterator[dict[Symbol, Expr]]:
-        if not limits:
-            yield point
-            return
-        variable, low, high = limits[0][0], *(put(end, point) for end in limits[0][1:])
-        if self.is_ragged(variable) and not _holds(low, high, "<=" if self.discrete else "<"):
-            return
-        for count, share in enumerate(_SHARES):
-            step = count if self.discrete else share / (1 - share)
-            if low.is_infinite:
-                value = (-1) ** count * step if high.is_infinite else high - step
-            else:
-                value = low + (step if self.discrete or high.is_infinite else share * (high - low))
-            if not (self.discrete and count) or _holds(value, high, "<="):
-                yield from self._spread(limits[1:], {**point, variable: S(value)})
-
 
 def partition(members: Sequence[Member], over: Sequence[Symbol]) -> list[Cell]:
     """Disjoint cells that cover the space of `over`. None of them is known to be empty."""
@@ -224,7 +171,7 @@ def partition(members: Sequence[Member], over: Sequence[Symbol]) -> list[Cell]:
     unbounded: dict[Symbol, tuple[Expr, ...]] = dict.fromkeys(order, ())
     discrete = is_discrete(members, over)
     for _, low, high in dict.fromkeys(limits):
-        if _holds(high, low, "<" if discrete else "<="):
+        if is_ordered(high, low, "<" if discrete else "<="):
             raise InputError(f"a member's support, from {low} to {high}, is empty")
     ends = frozenset(limit[1:] for one in members for limit in one.support if _is_promised(one, *limit[1:]))
     cells = [Cell(unbounded, unbounded, discrete, {}, in_order=ends)]
@@ -306,7 +253,7 @@ def _cut_by_cases(cell: Cell) -> list[Cell]:
     """Cut where a density changes its formula, so that a branch that is zero shows as such."""
     cell = replace(cell, values={member: as_cases(value) for member, value in cell.values.items()})
     for relation in (relation for value in cell.values.values() for relation in relations_in(value)):
-        if sides := _sides(cell, relation):
+        if sides := sides_of(cell, relation):
             parts = [
                 replace(
                     part,
@@ -318,20 +265,7 @@ def _cut_by_cases(cell: Cell) -> list[Cell]:
     return [cell]
 
 
-def cut_by(cell: Cell, condition: Basic) -> list[tuple[Cell, Basic]]:
-    """The parts of the cell on which `condition` may hold, each with what is left of it there."""
-    for relation in relations_in(condition):
-        if relation.has(*cell.lows) and (sides := _sides(cell, relation)):
-            return [
-                piece
-                for part, truth in sides
-                if part.occupied() is not S.false
-                for piece in cut_by(part, given_that(condition, relation, truth))
-            ]
-    return [] if condition is S.false else [(cell, condition)]
-
-
-def _sides(cell: Cell, relation: Rel) -> list[tuple[Cell, Basic]]:
+def sides_of(cell: Cell, relation: Rel) -> list[tuple[Cell, Basic]]:
     """The parts of the cell with the truth of `relation` on each; nothing if it cuts out no box."""
     if not relation.has(*cell.lows):
         return [
@@ -355,7 +289,7 @@ def _by_sign(cell: Cell, quantity: Expr) -> list[tuple[Cell, int]]:
     low, high = next(limit[1:] for limit in cell.limits() if limit[0] == variable)
     if found := crossings(quantity, variable, low, high, moving):
         parts = []
-        for part, is_crossed in _sides(cell, Rel(found.discriminant, 0, ">=", evaluate=False)):
+        for part, is_crossed in sides_of(cell, Rel(found.discriminant, 0, ">=", evaluate=False)):
             parts += _between(part, variable, found) if is_crossed else [(part, found.first)]
         return parts
     with cell.inside(quantity) as names:
@@ -405,5 +339,5 @@ def _compare(small: Expr, large: Expr, relation: str) -> Basic:
     return settled(Rel(small, large, relation, evaluate=False))
 
 
-def _holds(small: Expr, large: Expr, relation: str) -> bool:
+def is_ordered(small: Expr, large: Expr, relation: str) -> bool:
     return _compare(small, large, relation) is S.true

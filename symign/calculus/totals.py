@@ -6,15 +6,16 @@ A member is zero off its support, so the space is first cut into cells on which 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from sympy import Add, And, Basic, Dummy, Expr, Integral, Or, Pow, Rel, S, Sum, Symbol, exp, log, ordered
+from sympy import Add, And, Basic, Dummy, Expr, Integral, Pow, S, Sum, Symbol, exp, log, ordered
 
 from symign.algebra.building import bound, replaced
 from symign.algebra.inspection import found_in
 from symign.algebra.rational import expand_log
-from symign.algebra.signs import assuming, decide, is_negative, is_nonnegative, is_positive
+from symign.algebra.signs import is_negative, is_nonnegative, is_positive
+from symign.calculus.conditions import cut_by, on_variables_and_not, somewhere, witnesses
 from symign.calculus.empirical import as_table, observations, require_linear, values_at
 from symign.calculus.integrands import Rule, Total, Ways, cases, knowing_where_finite, with_values
-from symign.calculus.supports import Cell, cut_by, is_discrete, partition, put, settled
+from symign.calculus.supports import Cell, is_discrete, partition, put
 from symign.calculus.zeros import Zeros, granted_factors
 from symign.core.members import Member, free_members
 from symign.core.spaces import Empirical
@@ -91,7 +92,7 @@ def _refuse_negative(shown: Expr, density: Expr, cell: Cell, values: Values) -> 
     if density.is_Symbol or is_nonnegative(density) or cell.occupied() is not S.true:
         return
     value = with_values(density, values)
-    for point in cell.witnesses():
+    for point in witnesses(cell):
         if is_negative(put(value, point)):
             where = ", ".join(f"{variable} = {number}" for variable, number in point.items())
             raise InputError(f"a density cannot be negative, but {shown} is at {where}")
@@ -113,60 +114,21 @@ def _over_cell(
     back = {name: variable for variable, name in names.items()}
     for condition, term, integrand in terms:
         for part, rest in cut_by(cell, condition.xreplace(back)):
-            ends = [_somewhere(part, And(rest, end.xreplace(back))) for end in (term.plus, term.minus)]
+            ends = [somewhere(part, And(rest, end.xreplace(back))) for end in (term.plus, term.minus)]
             finite = _integrated(replaced(integrand, back), part, rest)
             yield part, Total(finite, *ends).where(part.occupied())
-
-
-def _on_variables_and_not(condition: Basic, cell: Cell) -> tuple[Basic, Basic]:
-    if condition is S.true:
-        return condition, condition
-    inner = {part for part in And.make_args(condition) if part.has(*cell.lows)}
-    return And(*inner), And(*(part for part in And.make_args(condition) if part not in inner))
 
 
 def _integrated(integrand: Expr, cell: Cell, condition: Basic) -> Expr:
     """The integral over those points of the cell at which `condition` holds."""
     if integrand == 0:
         return integrand
-    inner, outer = _on_variables_and_not(condition, cell)
+    inner, outer = on_variables_and_not(condition, cell)
     integrand = cases((integrand, inner), (S.Zero, S.true))
     if (point := cell.point()) is not None:
         return Total(put(integrand, point)).where(outer).finite
     whole = bound(Sum if cell.discrete else Integral, integrand, *reversed(cell.limits()))
     return Total(whole).where(outer).finite
-
-
-def _somewhere(cell: Cell, condition: Basic) -> Basic:
-    """Where `condition` holds on a part of the cell that counts, given that the cell is occupied."""
-    if condition is S.false:
-        return condition
-    inner, outer = _on_variables_and_not(condition, cell)
-    if inner is S.true and not any(map(cell.is_ragged, cell.lows)):
-        return outer
-    if (point := cell.point()) is not None:
-        return And(outer, settled(put(inner, point)))
-    with assuming(cell.occupied(), outer):
-        if any(decide(put(inner if cell.discrete else _opened(inner), one)) for one in cell.witnesses()):
-            return outer
-        with cell.inside(condition) as names:
-            if decide(put(inner, names)) is False:
-                return S.false
-    if inner is S.true:
-        raise UnsupportedError("cannot tell whether one of these curved supports reaches beyond the other")
-    raise UnsupportedError(
-        f"the result depends on whether there is mass where {inner}, which cannot be told: "
-        "give each support by its ends"
-    )
-
-
-def _opened(condition: Basic) -> Basic:
-    """A condition that holds at a point only if `condition` holds all around it."""
-    if isinstance(condition, And | Or):
-        return condition.func(*map(_opened, condition.args))
-    if isinstance(condition, Rel):
-        return S.false if condition.rel_op == "==" else getattr(condition, "strict", condition)
-    return S(condition is S.true)
 
 
 def _with_logs_split(integrand: Expr, variables: list[Symbol]) -> Expr:

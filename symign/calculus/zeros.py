@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from itertools import product
 
 import sympy
-from sympy import Abs, Add, And, Basic, Eq, Expr, Max, Min, Mul, Ne, Or, Piecewise, Rel, S, Symbol
+from sympy import Abs, And, Basic, Eq, Expr, Max, Min, Mul, Ne, Or, Piecewise, Rel, S, Symbol, ordered
 
 from symign.algebra.building import replaced
-from symign.algebra.inspection import contents, holds, is_integer
+from symign.algebra.inspection import contents, found_in, holds, is_integer
 from symign.algebra.kinks import KINKS, STAIRS
 from symign.algebra.signs import current_facts, decide, is_nonnegative, is_nonzero
 from symign.calculus.branches import as_cases
-from symign.calculus.supports import disjoint_branches, opposite, put, settled
+from symign.calculus.conditions import disjoint_branches, opposite
+from symign.calculus.supports import put, settled
 from symign.core.members import Member
 from symign.core.parameters import Parameter, range_of
 
@@ -64,7 +65,7 @@ class Zeros:
         if isinstance(value, Abs):
             return self.avoided(value.args[0])
         if isinstance(cases := as_cases(value), Piecewise):
-            return self._of_cases(cases)
+            return self._of_cases(disjoint_branches(cases))
         if not self._moves(value) and not (self.strict or holds(value, *_BREAKS)):
             return S(not (_has_equations() and decide(Eq(value, 0, evaluate=False))))
         if is_nonzero(value):
@@ -77,8 +78,10 @@ class Zeros:
             if not isinstance(value, sympy.binomial):
                 return Or(_is(n - k, ">="), _is(n, "<")) if is_nonnegative(k) else _is(value, "!=")
             return And(_is(k, ">="), Or(_is(n - k, ">="), _is(n, "<")))
-        if holds(value, *_BREAKS) or not self._moves(value):
-            return _is(_with_moduli(value), "!=")
+        if not self._moves(value):
+            return _is(value, "!=")
+        if holds(value, *_BREAKS):
+            return self._of_kinks(value)
         return self._of_sequence(value) if self.discrete else self._of_analytic(value)
 
     def _moves(self, value: Expr) -> bool:
@@ -92,8 +95,19 @@ class Zeros:
         condition = self.avoided(base)
         return condition if condition is S.true else Or(condition, _is(exponent, "<="))
 
-    def _of_cases(self, value: Piecewise) -> Basic:
-        ways = [(case, self.avoided(formula)) for formula, case in disjoint_branches(value)]
+    def _of_kinks(self, value: Expr) -> Basic:
+        """By the cases of one absolute value, maximum or minimum at a time."""
+        node = next(ordered(found_in(value, Abs, Max, Min)), None)
+        if node is None:
+            return _is(value, "!=")
+        first, *others = node.args
+        second = node.func(*others) if others else -first
+        wins = _is(second - first if isinstance(node, Min) else first - second, ">=")
+        sides = ((first, wins), (second, opposite(wins)))
+        return self._of_cases([(replaced(value, {node: side}), case) for side, case in sides])
+
+    def _of_cases(self, branches: list[tuple[Expr, Basic]]) -> Basic:
+        ways = [(case, self.avoided(formula)) for formula, case in branches if case is not S.false]
         return S.true if all(kept is S.true for _, kept in ways) else Or(*(And(*way) for way in ways))
 
     def _of_analytic(self, value: Expr) -> Basic:
@@ -156,10 +170,3 @@ def _is(quantity: Expr, relation: str) -> Basic:
 
 def _has_equations() -> bool:
     return any(fact.rel_op == "==" for fact in current_facts())
-
-
-def _with_moduli(value: Expr) -> Expr:
-    """Maxima and minima of two as absolute values, at whose kinks a cell can be cut."""
-    pairs = [node for node in value.atoms(Max, Min) if len(node.args) == 2]
-    sides = {node: Abs(node.args[0] - node.args[1]) * (1 if isinstance(node, Max) else -1) for node in pairs}
-    return replaced(value, {node: (Add(*node.args) + side) / 2 for node, side in sides.items()})

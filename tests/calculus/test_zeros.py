@@ -151,6 +151,14 @@ def test_a_condition_that_is_not_solved_is_searched_or_refused():
         si.KL(line(floor(x), 0, 2), F.uniform(1, 2)).doit()
 
 
+def test_a_kink_is_no_zero():
+    s = Symbol("s", real=True)
+    tent = si.Model((1 + s * Abs(x)) / 4, (x, -1, 1))
+    assert si.KL(F.uniform(-1, 1), line(x + Abs(x), -1, 1)).doit() is oo
+    expected = mpmath.quad(lambda t: mpmath.log(2 / (1 + 2 * t)), [0, 1])
+    assert float(si.evaluate(si.KL(F.uniform(-1, 1), tent()).doit().subs(s, 2))) == pytest.approx(expected)
+
+
 def test_sequences_that_vanish():
     three, biased = counts(binomial(3, k) / 8), counts(k / 2 ** (k + 1))
     assert si.KL(three, F.binomial(3, half)).doit() == 0

@@ -98,7 +98,8 @@ def _finiteness(formulas: list[Basic], bind: Bind) -> list[Basic]:
 def _solved(equations: list[Equal]) -> tuple[dict[Symbol, Expr], list[Equal], list[Basic]]:
     """The multipliers that can be isolated in turn, the equations that are left, and the conditions."""
     found: dict[Symbol, Expr] = {}
-    left, conditions = [], []
+    left: list[Equal] = []
+    conditions: list[Basic] = []
     for equation in equations:
         gap = (equation.lhs - equation.rhs).xreplace(found)
         unknowns = [] if gap.is_Matrix else sorted(gap.atoms(Multiplier), key=default_sort_key)

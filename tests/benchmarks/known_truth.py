@@ -209,8 +209,7 @@ def disguised(left, right, slots):
     return left, sympy.expand_mul(right) if slots.rng.random() < 0.3 else right
 
 
-def trap(area, line, truth, rng):
-    slots = Slots(rng)
+def spelled(line, truth, slots):
     statement, *facts = re.sub(r"\{(.*?)\|(.*?)\}", r"\1" if truth else r"\2", line).split(" if ")
     text, *parts = statement.split(" where ")
     for part in parts:
@@ -218,7 +217,15 @@ def trap(area, line, truth, rng):
         slots[name] = slots.read(formula)
     sign = next(sign for sign in RELATIONS if sign in text)
     claim = RELATIONS[sign](*(slots.read(side.strip()) for side in text.split(sign)))
-    return Case(area, claim, truth, tuple(map(slots.read, facts)))
+    return claim, tuple(map(slots.read, facts))
+
+
+def trap(area, line, truth, rng):
+    slots = Slots(rng)
+    claim, facts = spelled(line, truth, slots)
+    # With some fillings the change that should make a claim false vanishes.
+    is_trivial = isinstance(claim, si.Equal) and claim.lhs == claim.rhs
+    return Case(area, claim, truth or is_trivial or (claim, facts) == spelled(line, True, slots), facts)
 
 
 def generate(seed):

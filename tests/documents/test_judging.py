@@ -358,8 +358,10 @@ def test_a_condition_does_not_hold_by_what_is_taken_for_granted(check, text):
         r"\[ \ell(\theta) = \ln(e^{-\theta} \theta^y / y!) = y \ln\theta - \theta \]",
         r"\[ r := \frac{a}{b} = \frac{2b}{a} + 1 \]",
         r"One has $\tau = 1$. The other has $u = \tau = 0$.",
-        r"\[ w(t) = \begin{cases} 0 & a < t < a_1 \\ t & a_1 < t < b_1 \\ 0 & b_1 < t < b \end{cases} \]"
-        r"\[ \int_a^b w(t) dt = (b_1^2 - a_1^2)/2 \]",
+        r"\[ w(t) = \begin{cases} 0 & a \le t \le \alpha \\ (t - \alpha)(\beta - t) "
+        r"& \alpha \le t \le \beta \\ 0 & \beta \le t \le b \end{cases} \]"
+        r"\[ \int_a^b w(t) dt = (\beta - \alpha)^3/6 \]",
+        r"Let $X \sim \mathrm{Bern}(p)$. \[ f = (X - p)^2 = X - 2Xp + p^2 \]",
         r"\[ t = n(n+1)/2 \propto n^2 \]",
         r"At low temperature \[ n = \frac{1}{e^{x} + 1} = e^{-x} \]",
         r"With $x \ll 1$, \[ f = \frac{x}{1-x} = x + x^2 \]",

@@ -162,6 +162,8 @@ def of_symbols(reader: Reader, sides: Sequence[Tokens], claim: Claim) -> Iterato
         has_kin = any(other != name and stem(other) == stem(name) for other in names)
         if has_kin and (_ACCENT.search(name) or claim.has(Derivative)):
             yield _unaccounted(name, "may depend on the other symbols")
+        if (law := reader.scope.laws.variables.get(name)) and law.row == "bernoulli":
+            yield _unaccounted(name, "is only 0 or 1")
         if stem(name) in _UNSAFE_LETTERS:
             yield _unaccounted(name, "may not be a number")
 

@@ -111,10 +111,22 @@ def applied(function: Any, argument: Expr) -> Expr:
     if function is Abs and _is_ordinary(argument) and _stays(Abs, negative(argument)):
         argument = negative(argument)
     if not _stays(function, argument):
+        if function is exp:
+            _refuse_huge_powers(argument)
         return function(argument)
     node = Expr.__new__(function, argument)
     node.nargs = _ONE_ARGUMENT
     return node
+
+
+def _refuse_huge_powers(exponent: Expr) -> None:
+    """SymPy would write e^(n log 7) as the number 7ⁿ, also deep inside the exponent."""
+    for term in (one for one in exponent.atoms(Mul) if _has_log(one)):
+        count = term.as_coeff_Mul(rational=True)[0]
+        for node in (
+            (one for one in term.args if isinstance(one, log)) if abs(count.p) > _SMALL_EXPONENT else ()
+        ):
+            check_size(Pow(node.args[0].as_coeff_Mul(rational=True)[0], count, evaluate=False))
 
 
 def digamma(argument: Expr) -> Expr:

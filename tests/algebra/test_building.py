@@ -90,3 +90,10 @@ def test_a_deep_root_of_a_composite_number():
 def test_a_huge_power_is_refused():
     with pytest.raises(TooLargeError):
         power(S(7 * 10**12), S(7 * 10**12))
+
+
+def test_an_exponential_that_is_a_huge_power_is_refused():
+    a = Symbol("a", positive=True)
+    with pytest.raises(TooLargeError):
+        applied(exp, 10**40 * log(7 * a) + 1)
+    assert applied(exp, 200 * log(2 * a)) == 2**200 * a**200

@@ -150,7 +150,9 @@ class Expander:
         exponent, coefficient = self._dominant(e, scale, shown_nonzero)
         inner = self.leading(coefficient, shown_nonzero)
         factor = (
-            LEVELS[LEVELS.index(scale) - 1] ** -exponent if scale in LEVELS[1:] else exp(-exponent * scale)
+            LEVELS[LEVELS.index(scale) - 1] ** -exponent
+            if scale in LEVELS[1:]
+            else applied(exp, -exponent * scale)
         )
         return Leading(inner.coefficient, inner.logarithm - exponent * scale, inner.monomial * factor)
 

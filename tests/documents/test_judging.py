@@ -190,10 +190,8 @@ KERNEL = r"p(t|y) \propto t^y (1-t)^{n-y} t^{a-1} (1-t)^{b-1} \propto t^{a+y%s} 
     ("text", "expected"),
     [
         (KERNEL % "-1", "holds"),
-        (KERNEL % "", "refuted"),
         (KERNEL % "-c", "undecided"),
         (r"\ln q(\mu) = -(\mu-m)^2 + \text{const} = 2m\mu - \mu^2 + \text{const}", "holds"),
-        (r"\ln q(\mu) = -(\mu-m)^2 + \text{const} = m\mu - \mu^2 + \text{const}", "refuted"),
         (r"p(k|\theta) \propto e^{-\theta} \theta^k / k! \propto e^{-\theta} \theta^k", "holds"),
         (r"\ell(\mu) \propto -(x-\mu)^2/2 - \ln 2 \propto -(x-\mu)^2", "undecided"),
         (r"p(\theta|y) \propto p(y|\theta) p(\theta)", "holds"),
@@ -201,6 +199,14 @@ KERNEL = r"p(t|y) \propto t^y (1-t)^{n-y} t^{a-1} (1-t)^{b-1} \propto t^{a+y%s} 
 )
 def test_proportions_are_judged_in_the_variable_of_their_density(check, text, expected):
     assert statuses(check(rf"\[ {text} \]"))[-1] == expected
+
+
+@pytest.mark.parametrize(
+    "text", [KERNEL % "", r"\ln q(\mu) = -(\mu-m)^2 + \text{const} = m\mu - \mu^2 + \text{const}"]
+)
+def test_a_failed_proportion_is_refuted_only_when_it_is_claimed(check, text):
+    assert "may be an error" in check(rf"\[ {text} \]")[-1].verdict.reason
+    assert statuses(check(f"% symign: claim\n\\[ {text} \\]"))[-1] == "refuted"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from sympy import Expr, Indexed, Symbol, exp, log
 from symign.core.claims import Equal, Proportional
 from symign.core.spaces import varies_over
 from symign.documents.domains import one_sided, scalars, stem, unknowns
-from symign.documents.items import Doubt, Link, Version
+from symign.documents.items import CLAIM_HINT, Doubt, Link, Version
 from symign.documents.verdicts.confirming import Attempt
 from symign.documents.verdicts.refuting import refute
 from symign.verification.verdict import Status, Verdict
@@ -80,7 +80,9 @@ def refute_proportion(link: Link, versions: Sequence[Version], digits: int) -> V
         verdicts.append(
             replace(outcome, diagnosis=f"the {kind} of the sides as written depends on {variable}")
         )
-    return verdicts[0]
+    # Authors use ∝ and "+ const" too freely for a failure to be certainly an error.
+    doubt = Doubt(Status.UNDECIDED, f"{verdicts[0].diagnosis}, so it may be an error; {CLAIM_HINT}")
+    return verdicts[0] if link.is_claimed else doubt
 
 
 def _is_like_logarithm(side: Expr) -> bool:

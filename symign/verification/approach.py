@@ -6,13 +6,11 @@ import sympy
 from flint import arb, ctx
 from sympy import Abs, Basic, Expr, Rational, Symbol
 
-from symign.core.operators import Limit
-from symign.core.parameters import Parameter, range_of
+from symign.algebra.binders import LIMITS, sides_of
+from symign.core.parameters import Parameter
 from symign.numerics.balls import PRECISION_LOCK
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import PrecisionError, UnsupportedError
-
-LIMITS = (Limit, sympy.Limit)
 
 _OFFSET = Parameter("offset from the limit")
 # A removable singularity of this order loses no digit.
@@ -38,15 +36,6 @@ def approached(expression: Expr, digits: int, point: dict[Symbol, Expr]) -> arb:
 @lru_cache(maxsize=256)
 def _displaced(expression: Expr) -> Expr:
     return expression.xreplace({node: _beside(node) for node in expression.atoms(*LIMITS)})
-
-
-def sides_of(limit: Expr) -> str:
-    """From where the point of a limit is approached: "+", "-" or "+-"."""
-    _, variable, point, side = limit.args
-    if point.is_infinite:
-        return "-" if point > 0 else "+"
-    span = range_of(variable)
-    return str(side) or ("+" if point == span.low else "-" if point == span.high else "+-")
 
 
 def _beside(node: Expr) -> Expr:

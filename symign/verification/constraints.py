@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sympy import Add, And, Basic, Expr, Not, Or, S, Symbol, factor, sqrt
 from sympy.core.relational import Relational
 
+from symign.algebra.kinks import ALLOWED_SIGNS
 from symign.algebra.rational import is_zero
 from symign.algebra.signs import is_nonzero
 from symign.calculus.variational.isolate import isolate
@@ -20,7 +21,6 @@ from symign.verification.values import Point, is_arithmetic, is_infinite, sign_a
 Plan = tuple[dict[Symbol, Expr], ...]
 
 _LARGEST_DEGREE = 8
-_ALLOWED_SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 class Inequality(NamedTuple):
@@ -48,7 +48,7 @@ def holds_at(fact: Basic, point: Point) -> bool:
     if isinstance(fact, Not):
         return holds_at(fact.to_nnf(), point)
     if isinstance(fact, Relational):
-        return sign_at(gap_of(fact), point) in _ALLOWED_SIGNS[fact.rel_op]
+        return sign_at(gap_of(fact), point) in ALLOWED_SIGNS[fact.rel_op]
     return fact is S.true
 
 

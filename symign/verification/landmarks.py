@@ -1,32 +1,12 @@
 """The places where a formula changes its behaviour."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
 
-from sympy import (
-    Abs,
-    Add,
-    Basic,
-    Expr,
-    Heaviside,
-    KroneckerDelta,
-    Max,
-    Min,
-    Mod,
-    Mul,
-    ceiling,
-    cos,
-    exp,
-    floor,
-    frac,
-    log,
-    pi,
-    sign,
-    sin,
-)
+from sympy import Add, Basic, Expr, Heaviside, KroneckerDelta, Mod, Mul, cos, exp, log, pi, sign, sin
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 
+from symign.algebra.kinks import STAIRS, switches_of
 from symign.verification.values import is_infinite
 
 
@@ -77,13 +57,8 @@ def _collect(node: Basic, of_node: Callable[[Basic], list[Expr]]) -> Iterator[Ex
 
 
 def _switches_of(node: Basic) -> list[Expr]:
-    if isinstance(node, Relational | KroneckerDelta):
-        pairs = [node.args[:2]]
-    elif isinstance(node, Max | Min):
-        pairs = list(combinations(node.args, 2))
-    else:
-        return factors(node.args[0]) if isinstance(node, Abs | sign | Heaviside) else []
-    return [part for pair in pairs if not any(map(is_infinite, pair)) for part in factors(pair[0] - pair[1])]
+    gaps = [node.args[0] - node.args[1]] if isinstance(node, KroneckerDelta) else switches_of(node)
+    return [part for gap in gaps for part in factors(gap)]
 
 
 def _jumps_of(node: Basic) -> list[Expr]:
@@ -93,7 +68,7 @@ def _jumps_of(node: Basic) -> list[Expr]:
 def _turns_of(node: Basic) -> list[Expr]:
     if isinstance(node, sin | cos):
         return [node.args[0] - quarters * pi / 2 for quarters in (1, 2, 3, 4, -1, -2)]
-    if isinstance(node, floor | ceiling | frac | Mod):
+    if isinstance(node, STAIRS):
         period = node.args[1] if isinstance(node, Mod) else 1
         return [node.args[0] - steps * period for steps in (0, 1, -1, 2)]
     return []

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from sympy import Basic, Derivative, Eq, Expr, Indexed, Integral, Piecewise, Product, S, Sum, Symbol, Tuple
 
+from symign.algebra.binders import LIMITS
 from symign.algebra.signs import assuming, refine
 from symign.calculus.reduce import reduce
 from symign.core.claims import Approx, Claim, Less, LessEqual, Proportional
@@ -16,7 +17,7 @@ from symign.core.operators import Variation
 from symign.core.parameters import fresh, range_of, with_range
 from symign.core.spaces import Field, Functional, Space, is_abstract
 from symign.runtime.errors import NoValueError, SymignError, TimeLimitError, UnsupportedError
-from symign.verification.approach import LIMITS, has_limit
+from symign.verification.approach import has_limit
 from symign.verification.assumptions import relations_among
 from symign.verification.comparisons import Outcome, Reading, compare
 from symign.verification.constraints import as_inequality, assumed_range

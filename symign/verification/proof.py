@@ -8,7 +8,6 @@ from sympy import (
     Add,
     And,
     Basic,
-    Eq,
     Expr,
     Max,
     Min,
@@ -26,15 +25,16 @@ from sympy.concrete.expr_with_limits import ExprWithLimits
 
 from symign.algebra.abstract import abstract_is_zero, abstract_normal
 from symign.algebra.asymptotics import eventual_sign
+from symign.algebra.binders import LIMITS, sides_of
 from symign.algebra.rational import expand_log
 from symign.algebra.signs import assuming, decide, is_nonnegative, is_nonzero, is_positive, refine
 from symign.core.claims import Approx, Equal, Less, Proportional
 from symign.core.spaces import Field, Node, is_abstract, varies_over
-from symign.verification.approach import LIMITS, sides_of
-from symign.verification.assumptions import relations_among, said_to_be_whole
+from symign.verification.assumptions import relations_among
 from symign.verification.comparisons import printed_interval
 from symign.verification.constraints import linear_solution
 from symign.verification.problem import Problem
+from symign.verification.region import is_equation
 from symign.verification.requirements import requirements
 from symign.verification.values import is_infinite
 
@@ -148,8 +148,7 @@ def _holds(rule: Rule, sides: Sequence[Expr], facts: Sequence[Basic], splits: in
 
 def _substituted(sides: Sequence[Expr], facts: Sequence[Basic]) -> Sequence[Expr]:
     """The sides, with one symbol eliminated by each equality that is linear in one."""
-    equalities = [fact for fact in facts if isinstance(fact, Eq) and said_to_be_whole(fact) is None]
-    for fact in equalities:
+    for fact in filter(is_equation, facts):
         if is_abstract(fact) and not isinstance(fact.lhs, Symbol):
             continue
         for symbol in sorted(fact.free_symbols, key=lambda s: (s != fact.lhs, default_sort_key(s))):

@@ -34,7 +34,7 @@ class Region:
         assumed_whole = {said_to_be_whole(fact) for fact in facts}
         self.integers = {symbol for symbol in symbols if symbol.is_integer or symbol in assumed_whole}
         ranges = [relation for symbol in symbols for relation in _range_relations(symbol)]
-        self.checks = [*ranges, *(fact for fact in facts if not _is_equation(fact))]
+        self.checks = [*ranges, *(fact for fact in facts if not is_equation(fact))]
         inequalities = list(filter(None, map(as_inequality, self.checks)))
         solved: set[Symbol] = set()
         scaled: set[Symbol] = set()
@@ -61,7 +61,7 @@ class Region:
             is_linear = bound and last and len(coefficients(bound.gap, last)) == 2
             if last and not is_linear and not symbols_of(fact) & (solved | scaled):
                 self._curved[last].append(fact)
-        self.checks += [fact for fact in facts if _is_equation(fact)]
+        self.checks += [fact for fact in facts if is_equation(fact)]
 
     @property
     def continuous(self) -> list[Symbol]:
@@ -128,7 +128,7 @@ def regions_of(symbols: Iterable[Symbol], facts: Sequence[Basic], groups: Sequen
         return all(len(coefficients(gap, symbol)) in (1, 2) for gap in gaps)
 
     ordered = with_bounds(sorted(mentioned, key=lambda s: (is_easily_bounded(s), default_sort_key(s))))
-    residuals = [gap_of(fact) for fact in facts if _is_equation(fact)]
+    residuals = [gap_of(fact) for fact in facts if is_equation(fact)]
     return [Region(ordered, facts, plan) for plan in plans_for(residuals, ordered, groups)]
 
 
@@ -147,7 +147,7 @@ def _range_relations(symbol: Symbol) -> list[Basic]:
     return range_of(symbol).relations(symbol)
 
 
-def _is_equation(fact: Basic) -> bool:
+def is_equation(fact: Basic) -> bool:
     return isinstance(fact, Eq) and said_to_be_whole(fact) is None
 
 

@@ -12,10 +12,11 @@ from sympy import Abs, Basic, Expr, Float, I, Integral, Product, Rational, S, Su
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.core.relational import Relational
 
+from symign.algebra.binders import LIMITS
 from symign.algebra.rational import is_zero
 from symign.numerics.evaluate import enclose
 from symign.runtime.errors import NoValueError, PrecisionError, TooLargeError, UnsupportedError
-from symign.verification.approach import LIMITS, approached, has_limit
+from symign.verification.approach import approached, has_limit
 
 Point = dict[Symbol, Expr]
 # An arb or acb ball, or SymPy's ±oo.

@@ -1,32 +1,17 @@
 """Derivatives, taken only where the function is shown to be smooth."""
 
-from sympy import (
-    And,
-    Derivative,
-    Expr,
-    Integral,
-    Mod,
-    Piecewise,
-    Product,
-    S,
-    Sum,
-    Symbol,
-    ceiling,
-    floor,
-    frac,
-    oo,
-)
+from sympy import And, Derivative, Expr, Integral, Piecewise, Product, S, Sum, Symbol, oo
 from sympy.core.relational import StrictGreaterThan, StrictLessThan, Unequality
 
 from symign.algebra.continuity import is_continuous
-from symign.algebra.kinks import KINKS
+from symign.algebra.kinks import KINKS, STAIRS
 from symign.algebra.signs import is_positive, refine
 from symign.calculus.closed.divergence import may_be_infinite
 from symign.calculus.closed.variables import substitute, variable_on
 from symign.core.parameters import Range, range_of
 
 _OPEN = (StrictGreaterThan, StrictLessThan, Unequality)
-_JUMPS = (*KINKS, floor, ceiling, frac, Mod)
+_JUMPS = (*KINKS, *STAIRS)
 
 
 def derivative(function: Expr, variable: Expr) -> Expr | None:

@@ -10,6 +10,7 @@ from itertools import count
 from sympy import Add, Basic, Dummy, Expr, Integral, Mul, Pow, Product, S, Sum, Symbol, exp, expand_mul, log
 
 from symign.algebra.asymptotics import image, limit_at, one_limit, preimage
+from symign.algebra.binders import BINDERS
 from symign.algebra.expansions.cases import OpenSignError, known_sign, vanishing
 from symign.algebra.inspection import INFINITIES
 from symign.algebra.signs import is_negative, is_positive
@@ -30,24 +31,23 @@ from symign.calculus.passage.regularity import is_integrable
 from symign.core.parameters import Range, fresh
 from symign.runtime.errors import NoValueError, UnsupportedError
 
-_TOTALS = (Integral, Sum, Product)
 _TERM_COUNTS = (1, 2, 4, 7)
 _MAX_WRITTEN_OUT = 300
 
 
 def limit_with_integrals(e: Expr, variable: Symbol, point: Expr, side: str) -> Expr:
     """Like `one_limit`, for an expression that may hold integrals, sums and products."""
-    if not e.has(*_TOTALS):
+    if not e.has(*BINDERS):
         return one_limit(e, variable, point, side)
-    e = e.replace(lambda node: isinstance(node, _TOTALS), lambda node: _prepared(node, variable))
-    if not any(variable in node.free_symbols for node in e.atoms(*_TOTALS)):
+    e = e.replace(lambda node: isinstance(node, BINDERS), lambda node: _prepared(node, variable))
+    if not any(variable in node.free_symbols for node in e.atoms(*BINDERS)):
         return one_limit(e, variable, point, side)
     for terms in _TERM_COUNTS:
         estimate = _Estimate(variable, point, side, terms)
         try:
             return estimate.limit(e)
         except OpenSignError as error:
-            if not error.quantity.has(*estimate.constants, *_TOTALS, Dummy):
+            if not error.quantity.has(*estimate.constants, *BINDERS, Dummy):
                 raise
             reason: UnsupportedError = error
         except UnsupportedError as error:
@@ -112,7 +112,7 @@ class _Estimate:
         return value.xreplace({symbol: v for symbol, v in self.constants.items() if v is not None})
 
     def _moving(self, e: Basic) -> Iterator[Expr]:
-        if not isinstance(e, _TOTALS):
+        if not isinstance(e, BINDERS):
             for argument in e.args:
                 yield from self._moving(argument)
         elif self.way.variable in e.free_symbols:
@@ -122,7 +122,7 @@ class _Estimate:
         """The value of a convergent integral: a closed form, or a symbol that knows its sign."""
         if integral is not None:
             closed = closed_form(integral)
-            if not closed.has(*_TOTALS, *INFINITIES):
+            if not closed.has(*BINDERS, *INFINITIES):
                 return closed
         for symbol, meaning in self.constants.items():
             if integral is not None and meaning == integral:

@@ -7,7 +7,7 @@ from sympy import Eq, Expr, Piecewise, S, Tuple, log, piecewise_fold
 from symign.core import seam
 from symign.core.expressions import as_expression, by_name, exact
 from symign.core.members import Member, free_members
-from symign.core.parameters import range_of
+from symign.core.parameters import fresh, range_of
 from symign.core.random_variables import as_member, is_random, random_parts
 from symign.core.samples import OfCopies, Sample
 from symign.core.spaces import Empirical, Functional, SpaceIntegral, as_over, home_spaces, names_of, settle
@@ -243,7 +243,10 @@ def _default_domain(sides: list[Expr]) -> Tuple:
             )
             raise InputError(f"the densities are on different spaces: {kinds}")
         # SymPy simplifies with a variable's sign, so the others are rewritten in the least restricted one.
-        return min((member.variables for member in members), key=_restrictions)
+        variables = min((member.variables for member in members), key=_restrictions)
+        # An observation may be called x too.
+        data = Tuple(*(node.data for side in sides for node in side.atoms(Empirical)))
+        return Tuple(*(fresh(x.name, range_of(x), *sides) if data.has(x) else x for x in variables))
     homes = [home_spaces(side) for side in placed]
     if len(set(homes)) > 1:
         where = ", but ".join(

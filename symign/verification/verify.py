@@ -11,7 +11,8 @@ from sympy.logic.boolalg import Boolean
 
 from symign.core.claims import Approx, Claim, Equal, Proportional
 from symign.core.expressions import decimal_text, exact
-from symign.core.parameters import Parameter
+from symign.core.members import Member
+from symign.core.parameters import Parameter, range_of
 from symign.core.spaces import Field, names_of, varies_over
 from symign.runtime.deadline import within
 from symign.runtime.errors import InputError, SymignError, TimeLimitError, UnsupportedError
@@ -98,7 +99,28 @@ def _decide(claim: Claim, facts: Sequence[Basic], digits: int) -> Judgement:
         printed_interval(claim.printed)
     if isinstance(claim, Proportional) and not claim.over:
         return _decide_proportion(claim, facts, digits)
-    return judge(Problem(claim, facts), digits)
+    verdict, failure = judge(Problem(claim, facts), digits)
+    if verdict and (at_end := _refuted_at_an_end(claim, facts, digits)) is not None:
+        return at_end, None
+    return verdict, failure
+
+
+def _refuted_at_an_end(claim: Claim, facts: Sequence[Basic], digits: int) -> Verdict | None:
+    """Where a member's weight vanishes, its formulas have a mere pole, but the functional has a value."""
+    held = Tuple(*claim.atoms(Member)).free_symbols & claim.free_symbols
+    for parameter in sorted(held, key=default_sort_key):
+        span = range_of(parameter)
+        for end in (end for end, included in zip(span[:2], span[2:4], strict=True) if included):
+            there = [fact.subs(parameter, end) for fact in facts]
+            with suppress(SymignError):
+                if S.false in there or (special := claim.subs(parameter, end)).has(S.NaN, S.ComplexInfinity):
+                    continue
+                verdict, _ = _decide(special, [fact for fact in there if fact is not S.true], digits)
+                if (found := verdict.counterexample) and S.NaN not in (found.lhs, found.rhs):
+                    return replace(
+                        verdict, counterexample=replace(found, point={parameter: end, **found.point})
+                    )
+    return None
 
 
 def _with_rounding(claim: Claim) -> Claim:

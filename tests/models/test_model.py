@@ -116,3 +116,9 @@ def test_a_member_whose_normaliser_is_too_long_is_refused_at_once():
 def test_a_value_at_which_a_member_vanishes_is_refused():
     with pytest.raises(si.SymignError, match="take a limit"):
         si.KL(normal(mu, 1), normal(0, 1)).subs(mu, oo)
+
+
+def test_an_observation_may_share_the_variables_name():
+    poisson = si.families.poisson(2)
+    inert = si.KL(si.Empirical(poisson.variables), poisson).subs(poisson.variables[0], 1)
+    assert si.simplify(exp(inert.doit())) == exp(2) / 2

@@ -103,3 +103,11 @@ def test_an_empty_sum_counts_only_if_the_domain_has_it():
     assert si.verify(r"\sum_{k=0}^n \binom{n}{k} = 2^n")
     assert si.verify(r"\sum_{k=1}^n \frac1k \ge 1")
     assert si.verify(r"\sum_{k=1}^n \frac1k \ge 1", assume=r"n \ge 0").status == "refuted"
+
+
+def test_a_member_is_tried_where_a_weight_vanishes():
+    c = si.Parameter("c", 0, 1, closed=True)
+    coin = si.Model.finite([1 - c, c], [c])
+    finite = si.Less(si.KL(coin(Rational(1, 2)), coin(c)), oo)
+    assert si.verify(finite).counterexample.point == {c: 0}
+    assert si.verify(si.LessEqual(si.Entropy(coin(c)), log(2)))

@@ -4,11 +4,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import And, Basic, Contains, Derivative, Eq, Integral, Interval, Not, Or, Rel, S, floor, ordered
+from sympy import (
+    And,
+    Basic,
+    Contains,
+    Derivative,
+    Eq,
+    Integral,
+    Interval,
+    Not,
+    Or,
+    Product,
+    Rel,
+    S,
+    Sum,
+    floor,
+    ordered,
+)
 from sympy.core.relational import Relational
 
 from symign.core.claims import Claim, Equal, Less, LessEqual
 from symign.core.expressions import exact
+from symign.core.operators import Limit
 from symign.core.parameters import Range
 from symign.runtime.errors import InputError
 
@@ -107,15 +124,16 @@ def relations_among(facts: Sequence[Basic]) -> list[Basic]:
 
 
 def tie_under_operator(claim: Claim, facts: Sequence[Basic]) -> Basic | None:
-    """An assumed equation by which a symbol in a derivative or an integral may depend on its variable.
+    """An assumed equation by which a symbol under an operator may depend on the operator's variable.
 
     One such as mu = xbar, with the variable alone on its left, only says where a derivative is taken.
     """
-    for node in ordered(claim.atoms(Derivative, Integral)):
-        moving = set(node.variables)
-        held = node.args[0].free_symbols - moving
+    for node in ordered(claim.atoms(Derivative, Integral, Sum, Product, Limit)):
+        moving = set(map(str, [node.variable] if isinstance(node, Limit) else node.variables))
+        inside = set(map(str, node.args[0].free_symbols))
         for fact in (one for one in facts if isinstance(one, Eq)):
-            is_a_place = isinstance(node, Derivative) and fact.lhs in moving
-            if fact.free_symbols & moving and fact.free_symbols & held and not is_a_place:
+            is_a_place = isinstance(node, Derivative) and str(fact.lhs) in moving & inside
+            tied = set(map(str, fact.free_symbols))
+            if tied & moving and tied & inside - moving and not is_a_place:
                 return fact
     return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
-from sympy import Basic, IndexedBase, Le, Symbol, Tuple, default_sort_key
+from sympy import Basic, Le, Symbol, Tuple, default_sort_key
 
 from symign.core.claims import Approx, Claim, Equal, Proportional
 from symign.core.spaces import varies_over
@@ -18,8 +18,10 @@ from symign.notation.reading.relations import Link, by_name, claim_of, links_of,
 from symign.notation.reading.scope import Scope
 from symign.runtime.deadline import within
 from symign.runtime.errors import InputError, TimeLimitError
-from symign.verification.assumptions import read_assumptions, tie_under_operator
+from symign.verification.assumptions import read_assumptions
+from symign.verification.conditions import implied_by_sums
 from symign.verification.findings import combined
+from symign.verification.misgivings import ignored_assumption, is_indeterminate, undefined_kin
 from symign.verification.verdict import Status, Verdict
 from symign.verification.verify import DEFAULT_DIGITS, DEFAULT_TIMEOUT, check_settings
 from symign.verification.verify import verify as verify_claim
@@ -103,6 +105,16 @@ def _verify_chain(latex: str, scope: Scope, trial: _Trial) -> Verdict:
         within(trial.seconds, lambda: parse(tokens, scope))
         raise InputError(f"expected a claim such as a = b or a < b, but {latex} is only an expression")
     readings = [trial.sides(link, scope) for link in links]
+    for place in range(1, len(links)):
+        # In x = 0.33 = 0.3300, both decimals are roundings of x.
+        if (
+            all(side.printed for side in readings[place])
+            and links[place - 1].sign == links[place].sign == "="
+        ):
+            links[place] = replace(links[place], left=links[place - 1].left)
+            readings[place] = readings[place - 1][0], readings[place][1]
+    if len(links) > 1:
+        scope.facts += _shared_domain(links, readings, scope)
     verdicts = []
     for number, (link, sides) in enumerate(zip(links, readings, strict=True), 1):
         verdict = _verify_link(link, sides, scope, trial)
@@ -114,12 +126,20 @@ def _verify_chain(latex: str, scope: Scope, trial: _Trial) -> Verdict:
     return combined(verdicts)
 
 
+def _shared_domain(links: list[Link], readings: list[tuple[Reading, Reading]], scope: Scope) -> list[Basic]:
+    """What one side needs in order to have a meaning holds all along its chain."""
+    needs = []
+    for link, (left, right) in zip(links, readings, strict=True):
+        claim, facts = claim_of(left, link.sign, right)
+        needs += facts + implied_by_sums(claim, scope.facts)
+    return needs
+
+
 def _verify_link(link: Link, sides: tuple[Reading, Reading], scope: Scope, trial: _Trial) -> Verdict:
     """A refutation stands only if every other reading of the link is refuted too."""
     verdict = _verify_reading(link, sides, scope, trial)
-    if verdict.claim is not None and (tie := tie_under_operator(verdict.claim, scope.facts)) is not None:
-        reason = f"by {tie.lhs} = {tie.rhs}, a symbol may move inside the derivative or the integral"
-        return Verdict(Status.UNDECIDED, f"{reason}: if it does, give that as a definition", verdict.claim)
+    if verdict.claim is not None and (reason := ignored_assumption(verdict.claim, scope)):
+        return Verdict(Status.UNDECIDED, reason, verdict.claim)
     guesses = _guesses(sides)
     if verdict.status is not Status.REFUTED:
         return _resting_on(verdict, guesses) if verdict else verdict
@@ -159,7 +179,7 @@ def _guesses(sides: tuple[Reading, Reading]) -> list[str]:
 def _denied(guess: str) -> str:
     """Each guess says that something "is read as" one thing, and may add ", not" the other."""
     subject, _, reading = guess.partition(" read as ")
-    usual, _, other = reading.partition(", not ")
+    usual, _, other = reading.replace(", not as ", ", not ").partition(", not ")
     return f"{subject} not read as {usual}" + (f", but as {other}" if other else "")
 
 
@@ -197,8 +217,9 @@ def _verify_reading(link: Link, sides: tuple[Reading, Reading], scope: Scope, tr
     verdict = _resting_on(verdict, [*left.conventions, *right.conventions])
     if verdict.status is not Status.REFUTED:
         return verdict
-    means = {f"{data.name}_bar" for data in claim.atoms(IndexedBase)} & set(map(str, claim.free_symbols))
-    if unknown := dict.fromkeys([*left.unknown, *right.unknown, *sorted(means)]):
+    if not scope.reversed_guesses and is_indeterminate(claim.args[:2], verdict.counterexample):
+        return _doubtful(verdict, "a side may hold a form such as 0 log 0: give its value there by cases")
+    if unknown := dict.fromkeys([*left.unknown, *right.unknown, *undefined_kin(claim, scope)]):
         return _doubtful(
             verdict, f"it depends on what {', '.join(unknown)} may be: give a definition with define="
         )

@@ -120,3 +120,75 @@ def test_an_assumed_equation_is_not_silently_held_fixed():
     assert si.verify(r"\int_0^1 y\,dx = 1/3", assume="y = x^2").status == "undecided"
     assert si.verify(r"\int_0^1 y\,dx = 1/3", define="y = x^2")
     assert si.verify(r"\frac{d}{dm}(m - y)^2 = 0", assume="m = y")
+
+
+def _cases(rows):
+    return rf"\begin{{cases}} {rows} \end{{cases}}"
+
+
+SMOOTH = "f(x) = " + _cases(r"(e^x - 1)/x & x \ne 0 \\ 1 & x = 0")
+UNIFORMS = [r"p(x) = \frac1a \mathbb{1}\{0 \le x \le a\}", r"q(x) = \frac1b \mathbb{1}_{(0,b)}(x)"]
+NORMAL = r"X \sim N(\theta, 1)"
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "wrong", "assume", "define"),
+    [
+        ("H(p)", "1", "2", [], "p(x) = " + _cases(r"e^{-x} & x \ge 0 \\ 0 & \text{otherwise}")),
+        (r"KL(p \| q)", r"\ln(b/a)", r"\ln(a/b)", "0 < a < b", UNIFORMS),
+        ("H(1)", "0", "1", [], r"H(p) = -p \ln p - (1-p) \ln(1-p)"),
+        ("f'(0)", "1/2", "0", [], SMOOTH),
+        (r"\left. \frac{d}{dx} f(x) \right|_{x=0}", "1/2", "0", [], SMOOTH),
+        ("f'(0)", "1", "0", [], r"f(x) = \mathrm{sgn}(x) |x|"),
+        (r"\frac{d}{d\eta} \ln(1 + e^\eta)", "p", "1 - p", "0 < p < 1", r"\eta = \ln \frac{p}{1-p}"),
+        (r"\frac{df}{dx}(3)", "6", "6x", [], "f(x) = x^2"),
+        (r"\frac{\partial f}{\partial x}(x, x)", "2x^2", "3x^2", [], "f(x, y) = x^2 y"),
+        (r"\frac{\partial f(t_0)}{\partial t}", "2t_0", "0", [], "f(t) = t^2"),
+        (r"P_\theta(X > \theta)", "1/2", "1/3", NORMAL, []),
+        ("E[X]", "1", "2", [r"X \sim Exp(1)", "X > 0"], []),
+        ("E[X]", r"\mu", r"3\mu", r"X \sim NB(\mu, r)", []),
+        ("E[X]", r"\mu", r"3\mu", r"X \sim IG(\mu, \lambda)", r"\lambda = 5"),
+        ("E[X^2]", r"2\sigma^2", r"\sigma^2", r"X \sim Rayleigh(\sigma^2)", []),
+        ("(-8)^{1/3}", "-2", "2", [], []),
+        ("1/3 = 0.33", "0.3333", "0.3300", [], []),
+        ("f(2)", "1", "0", [], "f(x) = " + _cases(r"0 & \text{otherwise} \\ 1 & x > 1")),
+        ("f(2)", "1", "0", [], "f(x) = " + _cases(r"1 & x < 0, x > 1 \\ 0 & \text{otherwise}")),
+        ("f(2)", "0", "1", [], "f(x) = " + _cases(r"1 & x > 0, x < 1 \\ 0 & \text{otherwise}")),
+        (r"\sum_{k=1}^n 1 = n", "|n|", "-n", [], []),
+    ],
+)
+def test_customary_notation_has_its_customary_value(left, right, wrong, assume, define):
+    assert si.verify(f"{left} = {right}", assume=assume, define=define)
+    assert si.verify(f"{left} = {wrong}", assume=assume, define=define).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("latex", "assume", "define"),
+    [
+        (r"E[X \ln X] = 0", r"X \sim Bern(p)", []),
+        ("f'(x) = 0", "x = 0", SMOOTH),
+        (r"\lim_{n \to \infty} (1 - p)^n = e^{-1}", "p = 1/n", []),
+        (r"\frac{d}{dy} x^2 = 0", "y = x^2", []),
+        ("y' = 2x", [], "y = x^2"),
+        ("f_x = 2xy", [], "f = x^2 y"),
+        (r"\max(0, x) = x^+", [], []),
+        (r"Z(2\beta) = \frac{1}{2\beta}", [], r"Z = 1/\beta"),
+        ("E[XY] = 0", [r"X \sim N(0, 1)", r"Y \sim N(0, 1)", "Y = X"], []),
+        (r"P(X > \theta) = 1/2", [NORMAL, "X > 0"], []),
+        (r"\cot^{-1}(-1) = 3\pi/4", [], []),
+    ],
+)
+def test_what_may_be_meant_otherwise_is_undecided(latex, assume, define):
+    assert si.verify(latex, assume=assume, define=define).status == "undecided"
+
+
+def test_the_links_of_a_chain_share_a_support():
+    assert "0 < t" in si.verify(r"P(X > t) = e^{-t} \le 1", assume=r"X \sim Exp(1)").conditions
+
+
+def test_there_is_no_derivative_at_a_kink():
+    assert si.verify("f'(0) = 1/2", define=r"f(x) = \max(0, x)").status == "refuted"
+
+
+def test_a_denied_guess_says_as_once():
+    assert si.verify("i^2 = -1").conditions == ("i is not read as a variable, but as the imaginary unit",)

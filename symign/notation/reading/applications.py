@@ -8,10 +8,11 @@ from sympy import Basic, Function, Mul, S, Symbol
 
 from symign.notation.reading import building
 from symign.notation.reading.cursor import Cursor, ReadError, Tokens, shown, split, texts
-from symign.notation.reading.functions import bracketed, customary, derived
+from symign.notation.reading.functions import bracketed, customary
 from symign.notation.reading.grammar import DIGITS, RELATIONS, Grammar
 from symign.notation.reading.meanings import definitions_for, expansion, indices_of, is_number, is_word
 from symign.notation.reading.names import SEPARATORS, Name, is_letter, read_name, whole_name
+from symign.notation.reading.slopes import derived
 
 _USUAL_FUNCTIONS = {*"fghFGH", "phi", "varphi", "Phi", "psi", "ell", r"\mathcal{L}"}
 
@@ -91,7 +92,7 @@ def _given(argument: Tokens, parameter: str) -> Tokens:
     return sides[1] if len(sides) == 2 and name and name.text == parameter else argument
 
 
-def _mentions(tokens: Tokens, name: Name) -> bool:
+def mentions(tokens: Tokens, name: Name) -> bool:
     """Whether `name` is used in `tokens` as a number."""
     cursor = Cursor(tokens)
     while cursor.peek():
@@ -110,7 +111,7 @@ def read_application(parser: Grammar, name: Name, order: Any, power: Tokens | No
     parts, signs = split(inside, SEPARATORS)
     if signs.count("|") % 2 == 0 and any(not part or part[-1].text in "+-/" for part in parts):
         parts, signs = split(inside, SEPARATORS - {"|"})
-    if not signs and (name.text in parser.bound or _mentions(inside, name)) and not _is_plain(inside):
+    if not signs and (name.text in parser.bound or mentions(inside, name)) and not is_plain(inside):
         return None
     value = _defined_call(parser, name, parts, signs, order)
     if (
@@ -134,7 +135,7 @@ def read_application(parser: Grammar, name: Name, order: Any, power: Tokens | No
     return value if power is None else building.power(value, parser.scalar(power))
 
 
-def _is_plain(inside: Tokens) -> bool:
+def is_plain(inside: Tokens) -> bool:
     """Whether brackets around this would be idle in a product."""
     return whole_name(inside) is not None or all(text in DIGITS or text in "./" for text in texts(inside))
 
@@ -142,10 +143,16 @@ def _is_plain(inside: Tokens) -> bool:
 def _is_function(parser: Grammar, name: Name, inside: Tokens, is_apart: bool, start: int) -> bool:
     if split(inside, RELATIONS)[1]:
         return True
-    if _is_plain(inside) and parser.peek() not in ("^", "!"):
+    if is_plain(inside) and parser.peek() not in ("^", "!"):
         if not (is_apart and is_number(parser, name)) and not parser.is_declared(name.text):
             return True
         return not parser.guess(f"{parser.since(start)} is read as a product, not a call")
+    is_formula = any(
+        any(map(is_letter, texts(one.body))) for one, _ in definitions_for(parser, name, 0) if parser.expand
+    )
+    if is_formula and (name.stem.isupper() or not split(inside[1:], {"+", "-"})[1]):
+        # With Z = 1/β, Z(2β) may be its value at 2β.
+        return not parser.lean(f"{parser.since(start)} is read as a product, not a call")
     if parser.is_declared(name.text) or (is_number(parser, name) and name.stem not in _USUAL_FUNCTIONS):
         return False
     if not is_number(parser, name) and (

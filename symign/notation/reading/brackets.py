@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import Abs, Derivative, Integral, Piecewise, Pow, S, Sum, Symbol, ceiling, floor, rf, sign
+from sympy import Abs, Integral, Piecewise, Pow, S, Sum, Symbol, ceiling, floor, rf, sign
 
 from symign.core.operators import Limit
 from symign.notation.reading import building
@@ -10,7 +10,9 @@ from symign.notation.reading.conditions import interval, membership, read_condit
 from symign.notation.reading.cursor import Cursor, Tokens, shown, split
 from symign.notation.reading.functions import bracketed
 from symign.notation.reading.grammar import RELATIONS, Grammar
-from symign.notation.reading.names import whole_name
+from symign.notation.reading.meanings import hold_fixed
+from symign.notation.reading.names import Name, whole_name
+from symign.notation.reading.slopes import from_inside, move_conditions, taken
 from symign.runtime.guards import check_size
 
 INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\mathrm{I}", "I", "1", r"\chi")
@@ -93,10 +95,13 @@ def evaluated(parser: Grammar, inside: Tokens) -> Any:
         Symbol(f"{text}'", real=True) if any(text in map(str, end.free_symbols) for end in ends) else None
     )
     variable = parser.symbol(text) if variable is None else variable
+    older = set(parser.record.facts)
     with parser.binding({text: variable}):
         value = parser.scalar(inside)
+    hold_fixed(parser, name or Name(text), variable, value)
     if above is None:
-        return _at(value, variable, ends[0], None)
+        move_conditions(parser, older, {variable: ends[0]})
+        return _at(taken(parser, value, {variable: ends[0]}), variable, ends[0], None)
     is_reversed = bool((ends[1] - ends[0]).is_negative)
     upper, lower = ("+", "-") if is_reversed else ("-", "+")
     return _at(value, variable, ends[1], upper) - _at(value, variable, ends[0], lower)
@@ -118,7 +123,7 @@ def _variable(parser: Grammar, value: Any, ends: list[Any]) -> str:
 
 def _at(value: Any, variable: Symbol, point: Any, side: str | None) -> Any:
     """The value at a point, or its limit from one side where plain substitution could mislead."""
-    value = value.replace(lambda node: isinstance(node, Derivative), lambda node: node.doit(deep=False))
+    value = from_inside(value)
     if point.is_infinite:
         return Limit(value, variable, point)
     check_size(value, {variable: point})

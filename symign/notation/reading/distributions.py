@@ -36,6 +36,7 @@ def read_density(parser: Grammar, call: Call) -> Expr | None:
         row is None
         or call.below
         or not call.bracket
+        or _is_discrete_uniform(row, call)
         or len(listed(point)) > 1
         or (is_letter and call.font != "cal")
     ):
@@ -54,9 +55,13 @@ def read_law(parser: Grammar, tokens: Tokens) -> Distribution | None:
         return None
     arguments = conditioned(call.inside)[1] or listed(call.inside if call.bracket else call.below or ())
     row = laws.row_of(call.word, len(arguments))
-    if row is None or not all(arguments):
+    if row is None or not all(arguments) or _is_discrete_uniform(row, call):
         return None
     return Distribution(row, tuple(call.head), tuple(map(parser.scalar, arguments)))
+
+
+def _is_discrete_uniform(row: str, call: Call) -> bool:
+    return row == "uniform" and call.bracket == r"\{"
 
 
 def density_at(parser: Grammar, law: Distribution, point: Expr) -> Expr:

@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
-from sympy import ImmutableMatrix, Piecewise, S
+from sympy import ImmutableMatrix, Or, Piecewise, S, Symbol
 
 from symign.notation.reading import building
 from symign.notation.reading.conditions import read_condition
 from symign.notation.reading.cursor import Cursor, Tokens, shown, split
-from symign.notation.reading.grammar import Grammar
+from symign.notation.reading.grammar import RELATIONS, Grammar
+from symign.notation.reading.vanishing import is_impossible
 
 _MATRIX = re.compile(r"([pbv]?(small)?matrix|array)\*?")
 _CASES = re.compile(r"[dr]?cases\*?")
@@ -56,14 +57,28 @@ def _bare(tokens: Tokens) -> Tokens:
 
 
 def _cases(parser: Grammar, rows: list[list[Tokens]]) -> Any:
-    pieces = []
+    pieces: list[tuple[Any, Any]] = []
+    others: list[tuple[Any, Any]] = []
     for row in rows:
         value, *rest = [cell for cell in row if cell] or row
         condition = [token for cell in rest for token in cell]
         if condition and condition[0].text == ",":
             condition = condition[1:]
         is_last = _OTHERWISE.fullmatch(shown(condition))
-        pieces.append((parser.scalar(_bare(value)), S.true if is_last else read_condition(parser, condition)))
-    if not pieces:
+        pieces.append((parser.scalar(_bare(value)), S.true if is_last else _condition(parser, condition)))
+        others += [pieces.pop()] if is_last else []
+    if not pieces + others:
         raise parser.error("there are no cases")
-    return Piecewise(*pieces)
+    return Piecewise(*pieces, *others)
+
+
+def _condition(parser: Grammar, tokens: Tokens) -> Any:
+    """A comma means "and", but "or" between conditions that cannot hold together, as in x < 0, x > 1."""
+    parts = split(_bare(tokens), {","})[0]
+    if len(parts) > 1 and all(split(part, RELATIONS)[1] for part in parts):
+        # The parameter of a definition has a value by now, which must not decide how the comma is read.
+        with parser.binding({name: Symbol(name, real=True) for name in parser.bound}):
+            is_choice = is_impossible(read_condition(parser, tokens), parser.scope.facts)
+        if is_choice:
+            return Or(*(read_condition(parser, part) for part in parts))
+    return read_condition(parser, tokens)

@@ -10,10 +10,16 @@ from symign.core.spaces import is_abstract
 from symign.notation.reading.abstract_points import Joint, joint
 from symign.notation.reading.calls import Call, conditioned, listed, presume
 from symign.notation.reading.cursor import Tokens, nesting, outermost, shown, split, texts
-from symign.notation.reading.distributions import condition_name
 from symign.notation.reading.grammar import RELATIONS, Grammar
 from symign.notation.reading.names import whole_name
-from symign.notation.reading.weights import Weight, law_given, law_weight, point_for, read_weight
+from symign.notation.reading.weights import (
+    Weight,
+    check_subscript,
+    law_given,
+    law_weight,
+    point_for,
+    read_weight,
+)
 
 _RANDOM_STEMS = {"x", "y", "z", "epsilon", "varepsilon", "xi"}
 _CONSTANT_STEMS = {*"abcdijkmnpqrst", "alpha", "beta", "lambda", "mu", "nu", "omega", "sigma", "theta"}
@@ -52,7 +58,7 @@ class Expectation:
         whole = Add(*(function * Symbol(f"#{place}") for place, function in enumerate(functions)))
         self.unknowns = [one for one in _unknowns(whole) if not str(one).startswith("#")]
         self.weight = self._subscript(below, whole) if below else None
-        self.subscript = condition_name(below) if below and self.weight is None else ""
+        self.subscript = below if self.weight is None else None
         if self.weight and given:
             raise parser.error("a mean has either a density as its subscript or a condition")
 
@@ -121,9 +127,8 @@ class Expectation:
             assert law
             if any(value.has(*variables) for value in law.arguments):
                 raise self.parser.error(f"the law of {variable} depends on another variable in the mean")
-            own = {str(one) for value in law.arguments for one in value.free_symbols}
-            if self.subscript not in ("", law.variable, name_of(variable), *own):
-                presume(self.parser, f"the subscript {self.subscript} is read as leaving the law as it is")
+            if self.subscript:
+                check_subscript(self.parser, self.subscript, law, name_of(variable))
             if law.sample and "_" not in name_of(variable):
                 presume(self.parser, f"{variable} is read as one observation")
             point = point_for(variable, function, *law.arguments)

@@ -11,6 +11,7 @@ from symign.notation.reading import building
 from symign.notation.reading.cursor import Tokens, shown, split, texts
 from symign.notation.reading.grammar import DIGITS, TIMES, Grammar
 from symign.notation.reading.names import Name
+from symign.notation.reading.slopes import derived
 
 
 class Known(NamedTuple):
@@ -149,6 +150,12 @@ def read_function(parser: Grammar) -> Any:
         value = building.applied(known.build, arguments, known.largest)
     if index is not None:
         value /= sp.log(parser.scalar(index))
+    elif (
+        known.build is sp.acot
+        and not arguments[0].is_nonnegative
+        and not parser.lean("the inverse cotangent is read as odd, not as lying between 0 and pi")
+    ):
+        value = sp.pi / 2 - sp.atan(arguments[0])
     elif name == "lg":
         value /= sp.log(10 if parser.guess(r"\lg is read as the logarithm to base 10, not 2") else 2)
     if power is not None and closed and parser.peek() == "^":
@@ -254,13 +261,3 @@ def customary(parser: Grammar, name: Name, parts: list[Tokens], order: Any) -> A
     if order != 0 and len(parts) > 1:
         raise parser.error("a prime on a function of several variables does not say which is meant")
     return derived(parser, lambda x: building.applied(known.build, [*others, x], known.largest), last, order)
-
-
-def derived(parser: Grammar, function: Callable[[Any], Any], point: Any, order: Any) -> Any:
-    """A derivative of a function of one variable, at a point."""
-    if order == 0:
-        return function(point)
-    if not (order.is_Integer and 0 < order <= 8):
-        raise parser.error("the order of this derivative must be a whole number up to 8")
-    variable = sp.Dummy("t", real=True)
-    return function(variable).diff(variable, order).subs(variable, point)

@@ -22,8 +22,10 @@ RELATIONS = {"=", ":=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\propto"
 TIMES = (r"\cdot", r"\times", "*")
 DIGITS = frozenset("0123456789")
 EULER_IN_NUMERAL = "Euler's number"
+NOT_MIXED = "a product, not a mixed number"
 _ENDS = {"", "+", "-", ",", ";", "&", r"\\", r"\mid", r"\to", r"\pm", r"\mp", *CLOSING, *RELATIONS}
 _ENDS |= {rf"\mathrm{{{word}}}" for word in CONNECTIVES}
+_LOGARITHMS = {form for name in ("log", "ln", "lg") for form in (rf"\{name}", rf"\mathrm{{{name}}}")}
 _TRANSPOSES = {(r"\top",), (r"\mathrm{T}",), ("T",), (r"\mathrm{t}",)}
 
 
@@ -140,14 +142,22 @@ class Grammar(Cursor):
         factors = [*self._signs(), self.factor()]
         while not stop():
             if self.accept(*TIMES):
-                factors += [*self._signs(), self.factor()]
+                factors += [*self._signs(), self._factor_after(factors)]
             elif self.accept("/"):
                 factors.append(self.quotient(S.One, self._denominator()))
             elif self.at_factor():
-                factors.append(self.factor())
+                factors.append(self._factor_after(factors))
             else:
                 break
         return factors
+
+    def _factor_after(self, factors: list[Any]) -> Any:
+        is_logarithm = self.peek() in _LOGARITHMS
+        value = self.factor()
+        if is_logarithm and value.has(S.ComplexInfinity, S.NaN) and S.Zero in factors:
+            self.record.conventions["0 log 0 is read as 0"] = None
+            return S.Zero
+        return value
 
     def _signs(self) -> list[Expr]:
         negative = False
@@ -170,6 +180,17 @@ class Grammar(Cursor):
 
     def is_spaced(self) -> bool:
         return bool(self.peek()) and isinstance(self.tokens[self.position], Spaced)
+
+    def refuse_cut_numeral(self) -> None:
+        """After an argument without braces, which may have been the first digit of a number."""
+        if self.peek(-1) in DIGITS and not self.is_spaced() and self.peek(self.peek() == ".") in DIGITS:
+            raise self.error("TeX takes only one digit here: put the number in braces")
+
+    def scripts(self) -> tuple[Tokens | None, Tokens | None]:
+        found = super().scripts()
+        if found != (None, None):
+            self.refuse_cut_numeral()
+        return found
 
     def at_factor(self) -> bool:
         """Whether another factor follows with no sign before it."""
@@ -199,8 +220,7 @@ class Grammar(Cursor):
                     raise self.error("a second superscript needs brackets")
                 self.take()
                 value, raised = self.raised(value, self.argument()), True
-                if self.peek(-1) in DIGITS and self.peek() in DIGITS and not self.is_spaced():
-                    raise self.error("TeX raises only one digit: put the exponent in braces")
+                self.refuse_cut_numeral()
             elif self.accept("!"):
                 function = factorial2 if self.accept("!") else factorial
                 if function is factorial2 and value.is_number and not (value.is_Integer and value >= -1):
@@ -227,7 +247,15 @@ class Grammar(Cursor):
                 or not self.guess("^T is read as a power, not a transpose")
             ):
                 raise self.error("vectors and matrices are read only when their entries are given")
-        return building.power(base, self.read(script))
+        exponent = self.read(script)
+        is_odd_root = not base.is_Matrix and exponent.is_Rational and exponent.q % 2 and exponent.q > 1
+        if (
+            is_odd_root
+            and base.is_negative
+            and not self.guess(f"a power of {base} is read as the principal one, not the real one")
+        ):
+            return S.NegativeOne**exponent.p * building.power(-base, exponent)
+        return building.power(base, exponent)
 
     def number(self) -> Expr:
         start = self.position
@@ -248,9 +276,7 @@ class Grammar(Cursor):
         mixed = self.peek() == r"\frac" and re.match(
             r"\\frac(\{\d+\}|\d)(\{\d+\}|\d)(?!\^)", shown(self.tokens[self.position : self.position + 14])
         )
-        if mixed and not self.guess(
-            f"{self.since(start)}{mixed[0]} is read as a product, not a mixed number"
-        ):
+        if mixed and not self.guess(f"{self.since(start)}{mixed[0]} is read as {NOT_MIXED}"):
             return value + self.primary()
         return value
 

@@ -23,6 +23,10 @@ PREFIXES = ("d", "Delta")
 def read_identifier(parser: Grammar, name: Name, start: int) -> Any:
     if (value := _prefixed(parser, name, start)) is not None:
         return value
+    parser.refuse_cut_numeral()
+    is_cut = name.marks == "^-" and parser.peek(-2) == "^" and not parser.is_spaced()
+    if is_cut and (name.stem in ("e", r"\mathrm{e}") or parser.peek() in DIGITS):
+        raise parser.error("TeX raises only the minus sign: put the exponent in braces")
     is_own = parser.is_declared(name.text) or name.text in parser.scope.definitions
     if name.text in _ORDER_SIGNS and parser.peek() == "(" and not is_own:
         parser.position = start

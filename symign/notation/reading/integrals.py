@@ -3,12 +3,14 @@
 import re
 from typing import Any
 
-from sympy import Integral, Symbol
+from sympy import Symbol
 
 from symign.notation.reading.conditions import interval
 from symign.notation.reading.cursor import Cursor, Tokens, outermost, shown, split, texts
 from symign.notation.reading.grammar import RELATIONS, TIMES, Grammar
+from symign.notation.reading.meanings import hold_fixed
 from symign.notation.reading.names import Name, read_name, whole_name
+from symign.notation.reading.vanishing import integral
 
 DIFFERENTIALS = ("d", r"\mathrm{d}")
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
@@ -112,7 +114,9 @@ def read_integral(parser: Grammar) -> Any:
             if parser.peek() == "(" and not parser.is_spaced() and whole_name(Cursor(tokens[end:]).group()):
                 raise parser.error("an integral against a measure is not read")
     integrand = scalar_operand(parser, integrand)
-    return Integral(integrand, (variable, *(ends or support(parser, variable, integrand, "integral"))))
+    hold_fixed(parser, name, variable, integrand)
+    low, high = ends or support(parser, variable, integrand, "integral")
+    return integral(integrand, variable, low, high, parser.scope.facts)
 
 
 def scalar_operand(parser: Grammar, operand: Any) -> Any:

@@ -28,6 +28,7 @@ class Form:
     """One parametrisation. `ranges` has a sign for each argument, as in `_RANGES`.
 
     `values` turns the arguments into those of the catalogue's `family`, whose outcomes are moved by `shift`.
+    A rare form is a rival only for arguments that it `suits`.
     """
 
     family: str
@@ -35,6 +36,7 @@ class Form:
     note: str = ""
     values: Callable[..., Sequence[Any]] = lambda *arguments: arguments
     shift: Callable[..., Any] = lambda *arguments: 0
+    suits: Callable[..., bool] = lambda *arguments: True
 
     def law(self, arguments: Sequence[Expr], variable: Symbol) -> Law:
         family, values = catalogue.FAMILIES[self.family], list(map(S, self.values(*arguments)))
@@ -88,12 +90,25 @@ def _scale_or_rate(family: str, ranges: str) -> tuple[Form, ...]:
     return Form(family, ranges, "scale"), inverse
 
 
+def _is_mean_first(first: Expr, second: Expr) -> bool:
+    return str(first).partition("_")[0] in ("mu", "m", "lambda") and str(second) not in ("p", "q", "theta")
+
+
 # The first word names the row. A word that two rows share, such as Be, is settled by its number of arguments.
 _TABLE: dict[str, tuple[Form, ...]] = {
     "normal N norm gaussian gauss": _spreads("normal"),
     "lognormal logn lognorm lnn": _spreads("log_normal"),
     "gamma gam ga G Γ": (Form("gamma", "++", "rate"), Form("gamma_scale", "++", "scale")),
-    "inversegamma invgamma invgam ig": _scale_or_rate("inverse_gamma", "++"),
+    "inversegamma invgamma invgam": _scale_or_rate("inverse_gamma", "++"),
+    "ig": (
+        *_scale_or_rate("inverse_gamma", "++"),
+        Form(
+            "inverse_gaussian",
+            "++",
+            "inverse Gaussian",
+            suits=lambda m, k: m.is_number or _is_mean_first(m, k),
+        ),
+    ),
     "exponential exp expo expon E": (
         Form("exponential", "+", "rate"),
         Form("exponential", "+", "mean", lambda mean: [1 / mean]),
@@ -107,7 +122,10 @@ _TABLE: dict[str, tuple[Form, ...]] = {
     "cauchy": (Form("cauchy", "r+"),),
     "logistic": (Form("logistic", "r+"),),
     "gumbel": (Form("gumbel", "r+"),),
-    "rayleigh": (Form("rayleigh", "+"),),
+    "rayleigh": (
+        Form("rayleigh", "+", "scale"),
+        Form("rayleigh", "+", "squared scale", lambda v: [sqrt(v)], suits=lambda v: _shows_variance(v)),
+    ),
     "weibull weib wei": (
         Form("weibull", "++", "shape and scale"),
         Form("weibull", "++", "scale and shape", lambda scale, shape: (shape, scale)),
@@ -134,6 +152,14 @@ _TABLE: dict[str, tuple[Form, ...]] = {
         Form("negative_binomial", "+u", "failures"),
         Form("negative_binomial", "+u", "successes", lambda n, p: (n, 1 - p)),
         Form("negative_binomial", "+u", "trials", shift=lambda n, p: n),
+        Form("negative_binomial", "++", "mean and size", lambda m, n: (n, n / (n + m)), suits=_is_mean_first),
+        Form(
+            "negative_binomial",
+            "++",
+            "size and mean",
+            lambda n, m: (n, n / (n + m)),
+            suits=lambda n, m: _is_mean_first(m, n),
+        ),
     ),
 }
 FORMS = {words.split()[0]: forms for words, forms in _TABLE.items()}
@@ -159,7 +185,7 @@ def forms_for(row: str, arguments: Sequence[Expr]) -> list[Form]:
     forms = FORMS[row]
     if forms[0].note == "variance" and _shows_variance(arguments[-1]):
         forms = forms[:1]
-    return [form for form in forms if S.false not in form.conditions(arguments)]
+    return [form for form in forms if form.suits(*arguments) and S.false not in form.conditions(arguments)]
 
 
 def _shows_variance(spread: Expr) -> bool:

@@ -7,7 +7,7 @@ from sympy import Basic, E, EulerGamma, I, IndexedBase, KroneckerDelta, pi
 
 from symign.notation.reading.cursor import Tokens, split, texts
 from symign.notation.reading.declarations import Definition
-from symign.notation.reading.grammar import DIGITS, Grammar
+from symign.notation.reading.grammar import DIGITS, Grammar, Record
 from symign.notation.reading.names import Name, is_letter, whole_name
 
 _CONSTANTS = {"gamma_E": EulerGamma, "e": E, r"\mathrm{e}": E, "pi": pi, r"\mathrm{i}": I}
@@ -26,6 +26,11 @@ def is_number(parser: Grammar, name: Name) -> bool:
 def value_of(parser: Grammar, name: Name, start: int) -> Any:
     text = name.text
     if text in parser.bound:
+        order = list(parser.bound)
+        if {word.lstrip("\\") for word in texts(name.index)}.intersection(order[order.index(text) :]):
+            raise parser.error(
+                f"{text} is one entry outside the sum and each entry inside it, which is not read"
+            )
         return parser.bound[text]
     is_indexed = any(word.lstrip("\\") in parser.bound for word in texts(name.index))
     for definition, values in definitions_for(parser, name, 0):
@@ -60,6 +65,29 @@ def value_of(parser: Grammar, name: Name, start: int) -> Any:
         elif is_word(name) and not parser.guess(f"the word {text} is read as a variable"):
             raise parser.error(f"{text} is not defined")
     return parser.symbol(text)
+
+
+def tied_symbols(parser: Grammar, name: Name) -> set[Basic]:
+    """The symbols in the definition of a name that is about to vary. Looking leaves no record."""
+    found = definitions_for(parser, name, 0) if parser.expand and name.text not in parser.bound else []
+    if not found or found[0][1]:
+        return set()
+    record, parser.record = parser.record, Record(levels=parser.record.levels, steps=parser.record.steps)
+    try:
+        return {one for one in expansion(parser, *found[0]).free_symbols if str(one) != name.text}
+    finally:
+        record.steps, parser.record = parser.record.steps, record
+
+
+def hold_fixed(parser: Grammar, name: Name, variable: Any, operand: Any, is_partial: bool = False) -> None:
+    """With y = x², the x in an integral over y is no constant. With u = λx, the λ beside u may be."""
+    tied = tied_symbols(parser, name)
+    if shared := ", ".join(sorted(map(str, tied & operand.free_symbols))):
+        is_moving = not operand.has(variable) or (len(tied) == 1 and not is_partial)
+        if is_moving or not parser.guess(f"{shared} is read as fixed while {name.text} varies"):
+            raise parser.error(
+                f"by its definition, {name.text} moves with {shared}: write this in one of them"
+            )
 
 
 def _implicit_call(parser: Grammar, name: Name) -> Any:

@@ -20,6 +20,7 @@ from symign.notation.reading.integrals import (
     scalar_operand,
     support,
 )
+from symign.notation.reading.meanings import hold_fixed
 from symign.notation.reading.names import Name, whole_name
 
 _BINDERS = {r"\sum", r"\prod", r"\lim", *INTEGRALS}
@@ -182,6 +183,7 @@ def read_limit(parser: Grammar) -> Any:
     point = parser.scalar(target)
     variable = bound_symbol(parser, name.text)
     operand = _operand(parser, name, variable, "limit")[0]
+    hold_fixed(parser, name, variable, operand)
     is_uneven = operand.has(sin, cos, tan, floor) or any(one.base.is_negative for one in operand.atoms(Pow))
     may_be_sequence = point.is_infinite and is_uneven and name.text in ("n", "N", "k", "m")
     if may_be_sequence and not parser.guess(f"{name.text} is read as growing through all real numbers"):

@@ -70,6 +70,7 @@ class Reading:
 def _fraction(parser: Grammar) -> Any:
     parser.take()
     top, bottom = parser.argument(), parser.argument()
+    parser.refuse_cut_numeral()
     if derivatives.is_derivative(parser, top, bottom):
         return derivatives.read_quotient(parser, top, bottom)
     return parser.quotient(parser.read(top), parser.read(bottom))
@@ -79,6 +80,7 @@ def _root(parser: Grammar) -> Any:
     parser.take()
     degree = parser.scalar(parser.group()) if parser.peek() == "[" else S(2)
     radicand = parser.scalar(parser.argument())
+    parser.refuse_cut_numeral()
     may_be_negative = degree.is_odd and not radicand.is_nonnegative
     if may_be_negative and (
         radicand.is_negative or not parser.guess("an odd root is read as that of a positive number")
@@ -90,6 +92,7 @@ def _root(parser: Grammar) -> Any:
 def _binomial(parser: Grammar) -> Any:
     parser.take()
     arguments = [parser.scalar(parser.argument()) for _ in range(2)]
+    parser.refuse_cut_numeral()
     return building.applied(binomial, arguments, building.MAX_ARGUMENT)
 
 

@@ -11,7 +11,7 @@ from symign.notation.reading.expectations import Expectation, name_of
 from symign.notation.reading.grammar import RELATIONS, Grammar
 from symign.notation.reading.names import whole_name
 from symign.notation.reading.supports import WHOLE_LINE, Supported
-from symign.notation.reading.weights import law_given, point_for
+from symign.notation.reading.weights import check_subscript, law_given, point_for
 
 
 def read_probability(parser: Grammar, call: Call) -> Expr | None:
@@ -30,6 +30,8 @@ def read_probability(parser: Grammar, call: Call) -> Expr | None:
         raise parser.error("a probability is read only of one variable with a declared law")
     [(variable, law)] = laws.items()
     assert law
+    if call.below:
+        check_subscript(parser, call.below, law, name_of(variable))
     if len(sides) == 2 and isinstance(sides[0], Abs) and not sides[1].has(variable) and signs != ["="]:
         if signs[0] not in ("<", r"\le"):
             sign = r"\le" if signs == [">"] else "<"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 from sympy import Basic, Eq, EulerGamma, I, Indexed, Tuple, exp
@@ -10,7 +11,7 @@ from symign.core.claims import Approx, Claim, Equal, Less, LessEqual, Proportion
 from symign.notation.reading.cursor import ReadError, Tokens, shown, split, texts
 from symign.notation.reading.distributions import bind_density, declare
 from symign.notation.reading.entries import for_each_entry, with_entries
-from symign.notation.reading.grammar import EULER_IN_NUMERAL, RELATIONS
+from symign.notation.reading.grammar import EULER_IN_NUMERAL, NOT_MIXED, RELATIONS
 from symign.notation.reading.names import whole_name
 from symign.notation.reading.parser import Reading, parse
 from symign.notation.reading.scope import Scope
@@ -22,6 +23,10 @@ from symign.runtime.errors import InputError
 _EQUALITIES = ("=", ":=", r"\equiv")
 _ORDERS = {"<": (Less, 1), r"\le": (LessEqual, 1), ">": (Less, -1), r"\ge": (LessEqual, -1)}
 _LETTERED = {"gamma": EulerGamma, "i": I}
+_UNCLEAR_NUMERALS = {
+    EULER_IN_NUMERAL: r"write \times 10^{n}, or put a space after e",
+    NOT_MIXED: r"write + or \cdot before the fraction",
+}
 _SECONDS = 10.0
 
 
@@ -53,6 +58,7 @@ def by_name(names: Any) -> dict[str, Any]:
 def scope_of(define: Any, assume: Any, names: dict[str, Any]) -> Scope:
     """The scope that the arguments of `read` give. Of `assume`, only the text is used."""
     scope = Scope(names=names)
+    bodies: dict[tuple[str, ...], tuple[str, ...]] = {}
     for tokens in map(tokens_of, listed(define)):
         sides, signs = split(tokens, RELATIONS)
         if signs == [r"\sim"]:
@@ -60,6 +66,8 @@ def scope_of(define: Any, assume: Any, names: dict[str, Any]) -> Scope:
             continue
         if len(signs) != 1 or signs[0] not in _EQUALITIES:
             raise ReadError(f"stopped at `{shown(tokens)}`: expected a definition such as f(x) = x^2")
+        if bodies.setdefault(texts(sides[0]), texts(sides[1])) != texts(sides[1]):
+            raise ReadError(f"stopped at `{shown(tokens)}`: {shown(sides[0])} has two definitions: give one")
         try:
             scope.define(*sides)
         except ReadError:
@@ -160,10 +168,9 @@ def _read(tokens: Tokens, scope: Scope) -> Any:
         reading = parse(tokens, scope)
         if reading.has_constant:
             raise ReadError("stopped at `const`: a constant can be added only in an equality")
-        if doubt := next((guess for guess in reading.guesses if guess.endswith(EULER_IN_NUMERAL)), None):
-            raise ReadError(
-                rf"stopped at a guess, that {doubt}: write \times 10^{{n}}, or put a space after e"
-            )
+        for guess, (ending, remedy) in product(reading.guesses, _UNCLEAR_NUMERALS.items()):
+            if guess.endswith(ending):
+                raise ReadError(f"stopped at a guess, that {guess}: {remedy}")
         expression = with_entries([reading.expression])[0]
         # If every other symbol was named, a gamma or an i that was not is the constant.
         unnamed = {str(one): one for one in expression.free_symbols if str(one) not in scope.variables}

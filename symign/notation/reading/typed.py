@@ -42,6 +42,10 @@ def tokens_of(latex: Any) -> Tokens:
     if word := _plain_word(latex):
         command = "infty" if word in ("oo", "inf") else word
         raise ReadError(rf"stopped at `{word}`: LaTeX is expected: write \{command}, or part the letters")
+    if based := re.search(r"log(2|10)(?:\\left)?\(", latex):
+        raise ReadError(
+            rf"stopped at `{based[0]}`: write \log_{{{based[1]}}} for a base, or \log({based[1]})"
+        )
     latex = re.sub(r"(?<=\$)[.,;]$", "", latex.strip())
     for opening, closing in _DELIMITERS.items():
         if latex.startswith(opening) and latex.endswith(closing) and len(latex) > 2 * len(opening):

@@ -1,30 +1,32 @@
 """What an expectation is taken under: a declared law, a defined density, or an arbitrary one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from sympy import Expr, Indexed, Integral, S, Sum, Symbol
+from sympy import Basic, Expr, Indexed, Piecewise, S, Sum, Symbol
 
 from symign.core.spaces import At, SpaceIntegral, as_spaces, home_spaces
 from symign.notation.reading.abstract_points import Joint, joint
 from symign.notation.reading.calls import conditioned, listed, made, presume
-from symign.notation.reading.cursor import Cursor, Tokens, shown, split
+from symign.notation.reading.cursor import Cursor, Tokens, shown, split, texts
 from symign.notation.reading.declared_laws import Distribution
 from symign.notation.reading.distributions import condition_name, density_at, read_law
 from symign.notation.reading.grammar import Grammar
 from symign.notation.reading.meanings import definitions_for
-from symign.notation.reading.names import Name, read_name, whole_name
+from symign.notation.reading.names import Name, parameter, read_name, whole_name
 from symign.notation.reading.own_densities import as_law
 from symign.notation.reading.supports import WHOLE_LINE, Supported, supported
+from symign.notation.reading.vanishing import integral
 
 DENSITY_LETTERS = {"p", "q", "P", "Q", "pi"}
 
 
 @dataclass(frozen=True)
 class Weight:
-    """A density of `points`. One on abstract spaces has no points."""
+    """A density of `points`. One on abstract spaces has no points. `facts` may place its cases."""
 
     density: Expr
     points: tuple[Symbol, ...] = ()
+    facts: tuple[Basic, ...] = ()
 
     def integral(self, integrand: Expr) -> Expr:
         if not self.points:
@@ -34,7 +36,7 @@ class Weight:
                 count = Symbol(point.name, integer=True)
                 integrand = Sum(integrand.xreplace({point: count}), (count, *WHOLE_LINE))
             else:
-                integrand = Integral(integrand, (point, *WHOLE_LINE))
+                integrand = integral(integrand, point, *WHOLE_LINE, self.facts)
         return integrand
 
     def mean(self, function: Expr) -> Expr:
@@ -82,6 +84,22 @@ def law_given(parser: Grammar, variable: str, given: list[Tokens]) -> Distributi
     ):
         presume(parser, f"{held[0]} is read as fixed in the law of {variable}")
     return law
+
+
+def check_subscript(parser: Grammar, below: Tokens, law: Distribution, variable: str) -> None:
+    """The subscript of a mean or a probability must not ask for another law than the declared one."""
+    subscript = condition_name(below)
+    own = {str(one) for value in law.arguments for one in value.free_symbols}
+    named_parts = {found[0].text if (found := parameter(part)) else "" for part in listed(below)}
+    if named_parts <= {law.variable, variable, *own}:
+        return
+    named = named_law(parser, subscript)
+    is_other = (named.row, named.arguments) != (law.row, law.arguments) if named else False
+    is_other |= not named and any(one.parameters for one in parser.scope.definitions.get(subscript, ()))
+    is_value = bool(own) and not subscript.strip("-.0123456789")
+    if is_other or is_value or {"(", "sim", *own}.intersection(word.lstrip("\\") for word in texts(below)):
+        raise parser.error(f"the subscript {shown(below)} may change the law of {variable}: declare that law")
+    presume(parser, f"the subscript {subscript} is read as leaving the law as it is")
 
 
 def named_law(parser: Grammar, name: str) -> Distribution | None:
@@ -159,7 +177,10 @@ def _spelled(name: Name) -> list[str]:
 def _checked(parser: Grammar, weight: Weight, tokens: Tokens) -> Weight:
     if weight.density.has(Joint, Supported) or weight.density is S.Zero:
         return weight
+    weight = replace(weight, facts=tuple(parser.scope.facts))
     if len(weight.points) == 1 and (law := as_law(weight.density, weight.points[0])):
-        return Weight(supported(law, weight.points[0], authored=True), weight.points)
+        if weight.density.has(Piecewise) and (law.low, law.high) == WHOLE_LINE:
+            return weight
+        return replace(weight, density=supported(law, weight.points[0], authored=True))
     presume(parser, f"{shown(tokens)} is read as a density on the whole line")
     return weight

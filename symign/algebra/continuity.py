@@ -41,6 +41,13 @@ def is_regular(e: Basic, variable: Symbol, at: dict[Symbol, Expr] | None = None)
     return _is_shown(e, (variable, *(at or ())), at or {}, _SPECIAL)
 
 
+def is_unbroken_angle(node: Expr) -> bool:
+    """Whether an atan, an acot, an atan2 or an arg is shown to stay clear of its jumps."""
+    if node.func is sp.arg or not all(is_continuous(part, *node.free_symbols) for part in node.args):
+        return False
+    return node.func is sp.atan or is_nonzero(node.args[0]) or is_positive(node.args[-1])
+
+
 def has_no_singular_point(node: Expr, variable: Symbol) -> bool:
     """Stricter than continuity: but for a modulus, the formula is analytic on the range of the variable."""
     if not node.has(variable) or node == variable:

@@ -23,6 +23,7 @@ from sympy import (
     ordered,
 )
 
+from symign.algebra.continuity import is_unbroken_angle
 from symign.algebra.inspection import NOT_FINITE
 from symign.algebra.kinks import STAIRS, switching_part
 from symign.algebra.rational import expand_log, is_zero, normal
@@ -189,6 +190,9 @@ def _check_regular(member: Member, cells: Sequence[Cell], parameters: Sequence[S
         value = cell.values[member]
         for node in value.atoms(*_JUMPS):
             if switching_part(node).has(*parameters):
+                raise UnsupportedError(f"cannot tell whether {node} jumps as the parameters vary")
+        for node in value.atoms(sympy.atan, sympy.acot, sympy.atan2, sympy.arg):
+            if node.has(*parameters) and not is_unbroken_angle(node):
                 raise UnsupportedError(f"cannot tell whether {node} jumps as the parameters vary")
         for variable, low, high in cell.limits():
             for end, sign in ((low, 1), (high, -1)):

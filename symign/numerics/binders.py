@@ -59,7 +59,10 @@ def bind(node: Basic) -> Meaning | None:
         return operation, [point.get(symbol, symbol) for symbol in symbols]
     if isinstance(node, sp.Subs):
         inner = differentiated(node.expr)
-        return inner.subs(list(zip(node.variables, node.point, strict=True)), simultaneous=True)
+        value = inner.subs(list(zip(node.variables, node.point, strict=True)), simultaneous=True)
+        if node.has(sp.Derivative) and value.has(sp.nan, sp.zoo):
+            raise UnsupportedError(f"the formula for {node.expr} has no value there; take a limit")
+        return value
     return None
 
 

@@ -11,6 +11,7 @@ from symign.verification.approach import has_limit
 from symign.verification.comparisons import Outcome, printed_interval
 from symign.verification.problem import Problem
 from symign.verification.proof import is_defined, is_proved
+from symign.verification.requirements import is_indeterminate
 from symign.verification.shares import with_share
 from symign.verification.survey import Failure, Survey, spot_check, survey
 from symign.verification.values import (
@@ -58,7 +59,10 @@ def judge(problem: Problem, digits: int) -> tuple[Verdict, Failure | None]:
     if failure := found.failure or checked.failure:
         if shown and defined and failure.reading.outcome is Outcome.FAILS and not _has_infinity(failure):
             return Verdict(Status.UNDECIDED, _CONFLICT), None
-        return refutation(failure), failure
+        verdict = refutation(failure)
+        if is_indeterminate(problem.sides, verdict.counterexample):
+            return Verdict(Status.UNDECIDED, f"{verdict.reason}, but that may be a 0 log 0"), None
+        return verdict, failure
     # A finite limit is not confirmed on the word of the exact rules alone.
     if has_limit(claim) and not checked.agreed and not any(map(is_infinite, problem.sides)):
         found.doubts += checked.doubts

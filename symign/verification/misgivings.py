@@ -1,16 +1,14 @@
 """Signs that a claim which was read from LaTeX is not the one that its author meant."""
 
 import re
-from collections.abc import Sequence
 
-from sympy import Basic, Expr, IndexedBase, Integral, Mul, S, Sum, log, ordered
+from sympy import Basic, Expr, IndexedBase, Integral, Sum, ordered
 
 from symign.algebra.signs import assuming, decide
 from symign.core.claims import Claim
 from symign.notation.reading.laws import forms_for
 from symign.notation.reading.scope import Scope
 from symign.verification.assumptions import said_to_be_whole, tie_under_operator
-from symign.verification.verdict import Counterexample
 
 _DECORATED = re.compile(r"([^_'^*]+)([_'^*].*)")
 # These mostly stand for an operation, even on a letter that has no definition.
@@ -59,22 +57,4 @@ def undefined_kin(claim: Claim, scope: Scope) -> list[str]:
             (parts := _DECORATED.fullmatch(name))
             and (parts[1] in scope.definitions or (parts[1] in free and parts[2] in _OPERATIONS))
         )
-    )
-
-
-def is_indeterminate(sides: Sequence[Basic], found: Counterexample | None) -> bool:
-    """Whether a side may lack a value only through a form such as 0 log 0, which custom gives one."""
-    if found is None or S.NaN not in (found.lhs, found.rhs):
-        return False
-    return any(
-        side.has(S.NaN)
-        or any(
-            factor.args[0].free_symbols - side.free_symbols
-            or factor.subs(found.point).has(S.ComplexInfinity, S.NaN)
-            for term in side.atoms(Mul)
-            for part in term.args
-            for factor in part.atoms(log)
-            if factor.free_symbols & (term / part).free_symbols
-        )
-        for side in sides
     )

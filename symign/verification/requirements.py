@@ -1,6 +1,6 @@
 """What a formula needs in order to have a real value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from sympy import (
@@ -34,6 +34,7 @@ from symign.core.members import Member
 from symign.core.parameters import Range, fresh
 from symign.core.spaces import Functional
 from symign.verification.values import is_infinite
+from symign.verification.verdict import Counterexample
 
 # For each function, what must not be negative, in terms of its last argument.
 _NEEDS = {
@@ -87,3 +88,21 @@ def poles(expression: Expr) -> list[Expr]:
     bases += [node.args[0] - 1 for node in expression.atoms(zeta)]
     factors = {part.as_base_exp()[0] for base in bases for part in Mul.make_args(base)}
     return [part for part in factors if part.free_symbols and part.free_symbols <= expression.free_symbols]
+
+
+def is_indeterminate(sides: Sequence[Basic], found: Counterexample | None) -> bool:
+    """Whether a side may lack a value only through a form such as 0 log 0, which custom gives one."""
+    if found is None or S.NaN not in (found.lhs, found.rhs):
+        return False
+    return any(
+        side.has(S.NaN)
+        or any(
+            factor.args[0].free_symbols - side.free_symbols
+            or factor.subs(found.point).has(S.ComplexInfinity, S.NaN)
+            for term in side.atoms(Mul)
+            for part in term.args
+            for factor in part.atoms(log)
+            if factor.free_symbols & (term / part).free_symbols
+        )
+        for side in sides
+    )

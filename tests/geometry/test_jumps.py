@@ -1,5 +1,5 @@
 import pytest
-from sympy import Heaviside, Ne, Piecewise, Rational, Symbol, exp, oo
+from sympy import Heaviside, Ne, Piecewise, Rational, Symbol, acot, exp, oo
 
 import symign as si
 
@@ -22,3 +22,8 @@ def test_a_curve_may_turn_but_not_leap():
     assert plane.length([Piecewise((0, t < 0), (5 * t, True)), 1], (t, -1, 1)) == 5
     with pytest.raises(si.SymignError, match="continuous"):
         plane.length([Piecewise((0, t < 0), (5, True)), 1], (t, -1, 1))
+
+
+def test_an_angle_that_may_jump_is_refused():
+    with pytest.raises(si.SymignError, match="jumps"):
+        si.Geometry(si.Model(exp(-((x - acot(m)) ** 2)), (x, -oo, oo), [m])).length(over=(m, -1, 1))

@@ -111,3 +111,9 @@ def test_a_member_is_tried_where_a_weight_vanishes():
     finite = si.Less(si.KL(coin(Rational(1, 2)), coin(c)), oo)
     assert si.verify(finite).counterexample.point == {c: 0}
     assert si.verify(si.LessEqual(si.Entropy(coin(c)), log(2)))
+
+
+def test_zero_log_zero_refutes_nothing():
+    p, k = si.families.exponential(1), Symbol("k", integer=True)
+    assert si.verify(si.Equal(Integral(p * log(p), (*p.variables, -oo, oo)), -1)).status != "refuted"
+    assert si.verify(si.Equal(si.Mean(k * log(k), si.families.bernoulli(0.5)), 0)).status != "refuted"

@@ -1,9 +1,9 @@
 """Derivatives, taken only where the function is shown to be smooth."""
 
-from sympy import And, Derivative, Expr, Integral, Piecewise, Product, S, Sum, Symbol, oo
+from sympy import And, Derivative, Expr, Integral, Piecewise, Product, S, Sum, Symbol, acot, atan2, oo
 from sympy.core.relational import StrictGreaterThan, StrictLessThan, Unequality
 
-from symign.algebra.continuity import is_continuous
+from symign.algebra.continuity import is_continuous, is_unbroken_angle
 from symign.algebra.kinks import KINKS, STAIRS
 from symign.algebra.signs import is_positive, refine
 from symign.calculus.closed.divergence import may_be_infinite
@@ -32,6 +32,9 @@ def derivative(function: Expr, variable: Expr) -> Expr | None:
     for node in function.atoms(*_JUMPS, Integral, Sum, Product):
         if node.free_symbols & symbols and not _is_smooth(node, variable):
             return None
+    # The formulas for these slopes have a value even at the jump.
+    if any(node.has(variable) and not is_unbroken_angle(node) for node in function.atoms(acot, atan2)):
+        return None
     if may_be_infinite(function):
         return None
     return function.diff(variable)

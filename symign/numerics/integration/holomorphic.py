@@ -51,16 +51,20 @@ def holomorphic_integral(curve: Curve, tolerance: arb) -> Ball | None:
     if not all(function(acb(end + spread, spread)).is_finite() for end in (low, high)):
         return None
     size = max(function(acb(low + length * share)).abs_lower() for share in _PROBES) * abs(length).lower()
-    value = acb.integral(
-        function,
-        low,
-        high,
-        rel_tol=tolerance,
-        abs_tol=size * tolerance,
-        # Nodes of a higher degree cost more to find than they save.
-        deg_limit=max(100, ctx.prec // 8),
-        eval_limit=300 + 5 * ctx.prec,
-    )
+    try:
+        value = acb.integral(
+            function,
+            low,
+            high,
+            rel_tol=tolerance,
+            abs_tol=size * tolerance,
+            # Nodes of a higher degree cost more to find than they save.
+            deg_limit=max(100, ctx.prec // 8),
+            eval_limit=300 + 5 * ctx.prec,
+        )
+    except SystemError as error:
+        # A time limit that strikes inside FLINT's call of `function` comes out wrapped.
+        raise error.__cause__ or error from None
     if not (value.is_finite() and value.rad() <= size.max(value.abs_lower()) * tolerance * 64):
         return None
     return value.real if curve.is_real else value

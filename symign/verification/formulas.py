@@ -22,6 +22,7 @@ from symign.verification.assumptions import read_assumptions
 from symign.verification.conditions import implied_by_sums
 from symign.verification.findings import combined
 from symign.verification.misgivings import ignored_assumption, undefined_kin
+from symign.verification.requirements import is_indeterminate
 from symign.verification.verdict import Status, Verdict
 from symign.verification.verify import DEFAULT_DIGITS, DEFAULT_TIMEOUT, check_settings
 from symign.verification.verify import verify as verify_claim
@@ -217,6 +218,8 @@ def _verify_reading(link: Link, sides: tuple[Reading, Reading], scope: Scope, tr
     verdict = _resting_on(verdict, [*left.conventions, *right.conventions])
     if verdict.status is not Status.REFUTED:
         return verdict
+    if not scope.reversed_guesses and is_indeterminate(claim.args[:2], verdict.counterexample):
+        return _doubtful(verdict, "a side may hold a form such as 0 log 0: give its value there by cases")
     if unknown := dict.fromkeys([*left.unknown, *right.unknown, *undefined_kin(claim, scope)]):
         return _doubtful(
             verdict, f"it depends on what {', '.join(unknown)} may be: give a definition with define="

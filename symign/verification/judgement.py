@@ -6,6 +6,7 @@ from flint import arb
 from sympy import Expr, S
 
 from symign.core.claims import Approx, Claim, Equal, Less, LessEqual, Proportional
+from symign.core.members import Member
 from symign.runtime.errors import SymignError
 from symign.verification.approach import has_limit
 from symign.verification.comparisons import Outcome, printed_interval
@@ -60,7 +61,8 @@ def judge(problem: Problem, digits: int) -> tuple[Verdict, Failure | None]:
         if shown and defined and failure.reading.outcome is Outcome.FAILS and not _has_infinity(failure):
             return Verdict(Status.UNDECIDED, _CONFLICT), None
         verdict = refutation(failure)
-        if is_indeterminate(problem.sides, verdict.counterexample):
+        # With members, 0 log 0 is 0 by convention.
+        if claim.has(Member) and is_indeterminate(problem.sides, verdict.counterexample):
             return Verdict(Status.UNDECIDED, f"{verdict.reason}, but that may be a 0 log 0"), None
         return verdict, failure
     # A finite limit is not confirmed on the word of the exact rules alone.

@@ -192,3 +192,32 @@ def test_there_is_no_derivative_at_a_kink():
 
 def test_a_denied_guess_says_as_once():
     assert si.verify("i^2 = -1").conditions == ("i is not read as a variable, but as the imaginary unit",)
+
+
+Q_LOG = [r"\ln_q(x) = \frac{x^{1-q}-1}{1-q}"]
+GAS = [r"F = -NkT \ln V"]
+
+
+@pytest.mark.parametrize(
+    ("left", "true", "false", "define"),
+    [
+        (r"\sum_{s=\pm1} e^{hs}", r"2\cosh h", r"\cosh h", []),
+        (r"\iint_{\mathbb{R}^2} e^{-x^2-y^2} \,dx\,dy", r"\pi", r"2\pi", []),
+        (r"\iint_0^\infty e^{-x-2y} \,dx\,dy", "1/2", "2", []),
+        (r"\int_0^\infty \sigma^{-6} e^{-a/\sigma^2} \,d\sigma^2", "1/a^2", "2/a^2", []),
+        (r"\left(\frac{\partial F}{\partial V}\right)_{T,N}", "-NkT/V", "NkT/V", GAS),
+        (r"\ln_q(1/a)", r"-\ln_{2-q} a", r"-\ln_q a", Q_LOG),
+    ],
+)
+def test_the_spellings_of_physics(left, true, false, define):
+    given = {"define": define, "assume": ["a > 0", "V > 0", "0 < q < 1"]}
+    assert si.verify(f"{left} = {true}", **given)
+    assert si.verify(f"{left} = {false}", **given).status == "refuted"
+
+
+@pytest.mark.parametrize(
+    "formula", [r"\left(\frac{\partial F}{\partial V}\right)_{S,N}", r"\int_0^4 \sigma \,d\sigma^2"]
+)
+def test_spellings_that_leave_too_much_open_are_refused(formula):
+    with pytest.raises(si.ReadError):
+        si.read(formula, define=GAS)

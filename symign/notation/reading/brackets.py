@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from sympy import Abs, Integral, Piecewise, Pow, S, Sum, Symbol, ceiling, floor, rf, sign
+from sympy import Abs, Derivative, Integral, Piecewise, Pow, S, Sum, Symbol, ceiling, floor, rf, sign
 
 from symign.core.operators import Limit
 from symign.notation.reading import building
 from symign.notation.reading.conditions import interval, membership, read_condition
-from symign.notation.reading.cursor import Cursor, Tokens, shown, split
+from symign.notation.reading.cursor import Cursor, Tokens, shown, split, texts
 from symign.notation.reading.functions import bracketed
 from symign.notation.reading.grammar import RELATIONS, Grammar
 from symign.notation.reading.meanings import hold_fixed
@@ -17,6 +17,7 @@ from symign.runtime.guards import check_size
 
 INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\mathrm{I}", "I", "1", r"\chi")
 _ROUNDINGS = {r"\lfloor": (floor, r"\rfloor"), r"\lceil": (ceiling, r"\rceil")}
+_STATE_VARIABLES = {*"TVPpSNUEHM", "mu"}
 _USUAL_VARIABLES = ("x", "t", "u", "y", "z", "r", "s")
 
 
@@ -25,10 +26,28 @@ def read_group(parser: Grammar) -> Any:
     inside = bracketed(parser)
     if is_visible and split(inside, RELATIONS)[1] and parser.peek(-1) == "]":
         return _indicator(read_condition(parser, inside))
-    if parser.peek(-1) == ")" and parser.peek() == "_" and (rising := _rising(parser, inside)) is not None:
-        return rising
+    if parser.peek(-1) == ")" and parser.peek() == "_":
+        is_slope = texts(inside[:3]) == (r"\frac", "{", r"\partial")
+        if (value := (_held_fixed if is_slope else _rising)(parser, inside)) is not None:
+            return value
     is_evaluated = Cursor(parser.tokens, parser.position).scripts()[0] is not None
     return evaluated(parser, inside) if is_visible and is_evaluated else parser.read(inside)
+
+
+def _held_fixed(parser: Grammar, inside: Tokens) -> Any:
+    """A partial derivative with the variables that stay fixed as its subscript, or None."""
+    start = parser.position
+    below, above = parser.scripts()
+    names = [whole_name(part) for part in split(below or (), {","})[0]]
+    if above is not None or not all(names):
+        parser.position = start
+        return None
+    value = parser.scalar(inside)
+    moving = {one for node in value.atoms(Derivative) for one in node.variables}
+    others, held = set(map(str, value.free_symbols - moving)), {name.text for name in names if name}
+    if not held <= others or (others - held) & _STATE_VARIABLES:
+        raise parser.error("the function must be written in the variable and those that are held fixed")
+    return value
 
 
 def _rising(parser: Grammar, inside: Tokens) -> Any:

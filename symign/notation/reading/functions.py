@@ -10,7 +10,7 @@ import sympy as sp
 from symign.notation.reading import building
 from symign.notation.reading.cursor import Tokens, shown, split, texts
 from symign.notation.reading.grammar import DIGITS, TIMES, Grammar
-from symign.notation.reading.names import Name
+from symign.notation.reading.names import Name, is_letter
 from symign.notation.reading.slopes import derived
 
 
@@ -136,6 +136,8 @@ def read_function(parser: Grammar) -> Any:
         if name not in _INVERSES:
             raise parser.error(f"{name} to the power -1 may be an inverse or a reciprocal")
         name, power = _INVERSES[name], None
+    if index is not None and (deformed := _deformed(parser, name, index, start)) is not None:
+        return deformed if power is None else building.power(deformed, parser.scalar(power))
     if index is not None and name != "log":
         raise parser.error(f"{name} with a subscript is not read")
     known = FUNCTIONS[name]
@@ -161,6 +163,26 @@ def read_function(parser: Grammar) -> Any:
     if power is not None and closed and parser.peek() == "^":
         raise parser.error("a second superscript needs brackets")
     return value if power is None else building.power(value, parser.scalar(power))
+
+
+def _deformed(parser: Grammar, name: str, index: Tokens, start: int) -> Any:
+    """The value of ln_q or exp_q, if it has been defined with one letter for its index."""
+    for head, body in parser.scope.abbreviations.items():
+        words = [word for word in head if word not in "{}"]
+        is_call = len(words) == 6 and words[1::2] == ["_", "(", ")"] and function_name(words[0]) == name
+        if is_call and is_letter(words[2]) and is_letter(words[4]) and head not in parser.expanding:
+            values = [parser.scalar(index), *_arguments(parser, name, start)[0]]
+            if len(values) != 2:
+                raise parser.error(f"{name} takes one argument")
+            outer, parser.expanding = parser.expanding, (*parser.expanding, head)
+            try:
+                with parser.binding(
+                    {words[k].lstrip("\\"): value for k, value in zip((2, 4), values, strict=True)}
+                ):
+                    return parser.read(body)
+            finally:
+                parser.expanding = outer
+    return None
 
 
 def _arguments(parser: Grammar, name: str, start: int) -> tuple[list[Any], bool]:

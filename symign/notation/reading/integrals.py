@@ -1,9 +1,10 @@
 """Integrals, and what they share with sums: a bound variable, and its range where none is written."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
-from sympy import Symbol
+from sympy import Symbol, oo
 
 from symign.notation.reading.conditions import interval
 from symign.notation.reading.cursor import Cursor, Tokens, outermost, shown, split, texts
@@ -33,16 +34,19 @@ def support(parser: Grammar, variable: Symbol, operand: Any, kind: str) -> tuple
 
 
 def differential_at(tokens: Tokens, place: int) -> tuple[Name, int] | None:
-    """The variable of a differential that starts at `place`, and where it ends."""
+    """The variable of a differential that starts at `place`, and where it ends. Only σ may be squared."""
     if tokens[place].text not in DIFFERENTIALS:
         return None
     cursor = Cursor(tokens, place + 1)
     if cursor.peek() in DIFFERENTIALS and cursor.peek(1).lstrip("\\").isalpha():
         return None
     name = read_name(cursor)
-    if name is None or name.power is not None or cursor.peek() == "^":
+    if name is None:
         return None
-    return name, cursor.position
+    power = cursor.argument() if name.power is None and cursor.accept("^") else name.power
+    if power is not None and (name.stem != "sigma" or texts(power) != ("2",)):
+        return None
+    return replace(name, power=power), cursor.position
 
 
 def _find_differential(parser: Grammar) -> tuple[Name, int, int, bool] | None:
@@ -85,18 +89,26 @@ def read_integral(parser: Grammar) -> Any:
     sign = parser.take()
     below, above = parser.scripts()
     if INTEGRALS[sign.text] > 1:
-        if below is not None or above is not None:
+        count, scripts = INTEGRALS[sign.text], parser.tokens[start + 1 : parser.position]
+        if above is None and shown(below or ()).replace("^{", "^").rstrip("}") == rf"\mathbb{{R}}^{count}":
+            scripts = [sign._replace(text=text) for text in ("_", r"\mathbb{R}")]
+        elif scripts and r"\infty" not in texts(above or ()):
             raise parser.error("a multiple integral is read only with limits on each sign")
-        signs = [sign._replace(text=r"\int")] * INTEGRALS[sign.text]
-        parser.tokens, parser.position = [*parser.tokens[:start], *signs, *parser.tokens[start + 1 :]], start
+        signs = [sign._replace(text=r"\int"), *scripts] * count
+        parser.tokens = [*parser.tokens[:start], *signs, *parser.tokens[parser.position :]]
+        parser.position = start
         return read_integral(parser)
     differential = _find_differential(parser)
     if differential is None:
         return _without_differential(parser, below, above)
     name, opening, end, is_enclosed = differential
+    name, is_squared = replace(name, power=None), name.power is not None
     if name.is_vector:
         raise parser.error("an integral over a vector is not read")
     ends = _integral_ends(parser, name, below, above)
+    # On this range alone it does not matter whether the limits are those of σ or of σ².
+    if is_squared and ends != (0, oo):
+        raise parser.error("an integral over a variance is read only from 0 to infinity")
     variable = bound_symbol(parser, name.text)
     tokens, first = parser.tokens, parser.position
     with parser.binding({name.text: variable}):
@@ -113,7 +125,7 @@ def read_integral(parser: Grammar) -> Any:
             parser.position = end
             if parser.peek() == "(" and not parser.is_spaced() and whole_name(Cursor(tokens[end:]).group()):
                 raise parser.error("an integral against a measure is not read")
-    integrand = scalar_operand(parser, integrand)
+    integrand = scalar_operand(parser, integrand) * (2 * variable if is_squared else 1)
     hold_fixed(parser, name, variable, integrand)
     low, high = ends or support(parser, variable, integrand, "integral")
     return integral(integrand, variable, low, high, parser.scope.facts)

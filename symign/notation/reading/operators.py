@@ -142,7 +142,12 @@ def read_sum(parser: Grammar) -> Any:
 
 
 def _listed_values(parser: Grammar, below: Tokens) -> tuple[Name, list[Any]] | None:
-    """The index and its values in `x \\in \\{-1, 1\\}`."""
+    """The index and its values in `x \\in \\{-1, 1\\}` or `x = \\pm 1`."""
+    signed = [token for token in below if token.text not in (r"\{", r"\}")]
+    if texts(signed[-3:]) in [(sign, r"\pm", "1") for sign in ("=", r"\in")] and (
+        spin := whole_name(signed[:-3])
+    ):
+        return spin, [S.NegativeOne, S.One]
     sides = split(below, {r"\in"})[0]
     name, words = whole_name(sides[0]), texts(sides[-1])
     if name is None or words[:1] + words[-1:] != (r"\{", r"\}") or r"\dots" in words:

@@ -75,7 +75,11 @@ def recognised(kernel: Expr, region: Region) -> Match | None:
     if _degree(scores[0][1]) > _MOST_DEGREE:
         return None
     meanings = {mask: part for part, mask in masks.items()}
+    # A score that holds a logarithm comes only from a density that holds one.
+    needs_log = scores[0][0].has(_stand_in(0, "log"))
     for template in _templates(len(region)):
+        if needs_log and not template.density.has(log):
+            continue
         if match := _matched(template, scores, region, meanings):
             return match
     return None
